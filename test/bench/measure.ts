@@ -1,5 +1,6 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
+import { readFileSync } from "node:fs";
 import type { Readable } from "node:stream";
 import { text } from "node:stream/consumers";
 
@@ -55,14 +56,46 @@ export function printRow(work: string, figure: string, remark = "") {
   console.log(`${work.padEnd(44)}${figure.padStart(12)}  ${remark}`);
 }
 
-/** Runs against their limits, pair by pair. */
-export function printRatio(work: string, runs: Run[], limits: Run[], limit: string) {
-  const ratios = runs.map((run, index) => run.seconds / limits[index].seconds);
-  const spread = `${Math.min(...ratios).toFixed(1)}–${Math.max(...ratios).toFixed(1)}`;
-  const peak = Math.max(...runs.map((run) => run.megabytes)).toFixed(0);
+/** One piece of work beside its limit. `values` and `limits` have one figure for each run, in pairs. */
+export interface Comparison {
+  work: string;
+  unit: string;
+  values: number[];
+  limit: string;
+  limits: number[];
+  /** The target for the ratio, where there is one. */
+  atMost?: number;
+  atLeast?: number;
+  /** The peak of the process that did the work. */
+  megabytes: number;
+}
+
+export function printComparison({ work, unit, values, limit, limits, atMost, atLeast, megabytes }: Comparison) {
+  const ratios = values.map((value, run) => value / limits[run]);
+  const ratio = median(ratios);
+  const spread = `${rounded(Math.min(...ratios))}–${rounded(Math.max(...ratios))}`;
+  const verdict = ratio <= (atMost ?? Infinity) && ratio >= (atLeast ?? 0) ? "holds" : "MISSED";
+  const target = atMost ? `; at most ${atMost}: ${verdict}` : atLeast ? `; at least ${atLeast}: ${verdict}` : "";
+  const against = `${limit}, ${rounded(median(limits))} ${unit}`;
   printRow(
     work,
-    `${median(runs.map((run) => run.seconds)).toFixed(2)} s`,
-    `${median(ratios).toFixed(1)} × ${limit} (${spread}), ${peak} MB`,
+    `${rounded(median(values))} ${unit}`,
+    `${rounded(ratio)} × (${spread}) ${against}; ${megabytes.toFixed(0)} MB${target}`,
   );
+}
+
+/** The same for whole processes. */
+export function printRatio(work: string, runs: Run[], limits: Run[], limit: string, atMost?: number) {
+  const seconds = (all: Run[]) => all.map((run) => run.seconds);
+  const megabytes = Math.max(...runs.map((run) => run.megabytes));
+  printComparison({ work, unit: "s", values: seconds(runs), limit, limits: seconds(limits), atMost, megabytes });
+}
+
+/** The most memory that a running process has held, as Linux tells it. */
+export function peakMegabytes(pid = process.pid) {
+  return Number(/VmHWM:\s+(\d+)/.exec(readFileSync(`/proc/${pid}/status`, "utf8"))![1]) / 1024;
+}
+
+function rounded(value: number) {
+  return value.toFixed(value >= 100 ? 0 : value >= 10 ? 1 : 2);
 }

@@ -29,6 +29,7 @@ export async function serve(env: Env, args: string[] = []) {
   ]);
   return {
     url: /http:\/\/[^/]+/.exec(String(line))![0],
+    pid: child.pid!,
     async stop(signal: NodeJS.Signals = "SIGTERM") {
       child.kill(signal);
       await closed;
