@@ -1,6 +1,6 @@
 import { counted } from "../base/wording.js";
-import { irisOf } from "../sources/feeds/wanted.js";
-import { nameOf } from "../subscriptions/entries.js";
+import { irisOf } from "../sources/records/wanted.js";
+import { nameOf } from "../subscriptions/matching/entries.js";
 import { readEntries } from "../subscriptions/input/index.js";
 import { inputFile } from "./files.js";
 import { tell } from "./terminal.js";

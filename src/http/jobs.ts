@@ -4,9 +4,9 @@ import { listDatasets } from "../log/datasets.js";
 import { keepNamesIndexed } from "../log/names/indexing.js";
 import { runDelivery } from "../subscriptions/delivery/worker.js";
 import { postOf } from "./post.js";
-import { runSchedule } from "../sources/schedule.js";
+import { runSchedule } from "../sources/crawling/schedule.js";
 import { fadeElements, runQueries } from "../streams/queries/runner.js";
-import { keepListsCurrent } from "../subscriptions/upkeep.js";
+import { keepListsCurrent } from "../subscriptions/lists/upkeep.js";
 import { expireUploads } from "../web/publishing/previews/uploads.js";
 import type { Service } from "./service.js";
 

@@ -9,7 +9,7 @@ import { readHistory } from "../log/read/history.js";
 import type { Range } from "../log/read/net-patch.js";
 import { sequenceAt } from "../log/read/releases.js";
 import { expandIfKnown } from "../rdf/namespaces.js";
-import { readPoint } from "../sources/points.js";
+import { readPoint } from "../sources/crawling/points.js";
 import { oneOf, type ParameterName, type Parameters } from "./parameters.js";
 import type { Call } from "./route.js";
 

@@ -1,6 +1,6 @@
 import { describe, expect, test, vi } from "vitest";
 import { Fetcher } from "../../src/net/fetcher.js";
-import { watch } from "../../src/sources/feeds/watch.js";
+import { watch } from "../../src/sources/watch/index.js";
 import { crawl, ERROR_PAGE, PublishedFeed, SHAPES, turtle, usePublishers } from "../support/publishers.js";
 import { publishRelease, releasesOf } from "../support/series.js";
 import { EX, type TestDataset } from "../support/service.js";

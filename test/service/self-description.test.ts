@@ -4,7 +4,7 @@ import { SEMANTIC_SITEMAP } from "../../src/formats/sitemap.js";
 import { expand } from "../../src/rdf/namespaces.js";
 import { sourceOf } from "../../src/rdf/read/source.js";
 import { childrenOf, readXmlTree, type XmlElement } from "../../src/rdf/read/xml-tree.js";
-import { define } from "../../src/sources/definitions.js";
+import { define } from "../../src/sources/definitions/definitions.js";
 import { concepts } from "../support/feeds.js";
 import { Graph } from "../support/renderings.js";
 import { EX, succeeded, type TestDataset, useService } from "../support/service.js";

@@ -5,7 +5,7 @@ import { counted, figure } from "../../base/wording.js";
 import { formOf, partsOf } from "../../http/upload.js";
 import { type Source, wholeText } from "../../rdf/read/source.js";
 import type { Rewrite } from "../../subscriptions/rewrite/result.js";
-import type { MatchResult } from "../../subscriptions/tally.js";
+import type { MatchResult } from "../../subscriptions/matching/tally.js";
 import { type ApiRequest, type ConnectionOptions, datasetPath, withApi } from "../api.js";
 import { contextFiles, inputFile } from "../files.js";
 import { print, printJson, tell, writeOut } from "../terminal.js";

@@ -5,7 +5,7 @@ import { Problem } from "../../base/problem.js";
 import type { PointDocument } from "../../formats/crawls.js";
 import type { CrawlEvent } from "../../http/routes/harvest.js";
 import { wholeText } from "../../rdf/read/source.js";
-import type { HarvestDocument } from "../../sources/harvest-document.js";
+import type { HarvestDocument } from "../../sources/definitions/document.js";
 import type { Definition, SourceKind } from "../../store/schema/crawls.js";
 import type { Summary } from "../../store/schema/log.js";
 import { type Api, type ConnectionOptions, datasetPath, withApi } from "../api.js";

@@ -7,7 +7,7 @@ import { listBaselines } from "../../log/baselines/schedule.js";
 import { listDatasets, type View } from "../../log/datasets.js";
 import { classCounts, typicalIris } from "../../log/read/census.js";
 import { dynamicsOf } from "../../log/read/dynamics.js";
-import { provenanceOf } from "../../sources/definitions.js";
+import { provenanceOf } from "../../sources/definitions/definitions.js";
 import { sendRdf, TURTLE_FIRST } from "../rdf-reply.js";
 import { sendText } from "../reply.js";
 import type { Route } from "../route.js";

@@ -1,7 +1,7 @@
 import { Problem } from "../../base/problem.js";
 import type { View } from "../../log/datasets.js";
 import type { Wishes } from "../../store/schema/delivery.js";
-import type { Bound } from "../../subscriptions/cursor.js";
+import type { Bound } from "../../subscriptions/lists/cursor.js";
 import { checkBookmark, type Bookmark, bookmarkAt } from "../../subscriptions/delivery/bookmark.js";
 import { datasetFeed, type Feed, listFeed, viewsOfList } from "../../subscriptions/delivery/feed.js";
 import { Live } from "../../subscriptions/delivery/live.js";

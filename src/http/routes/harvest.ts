@@ -5,11 +5,11 @@ import { Problem } from "../../base/problem.js";
 import { figure } from "../../base/wording.js";
 import { type PointDocument, pointDocument } from "../../formats/crawls.js";
 import { checkedName } from "../../log/datasets.js";
-import { define, makeDue, readDefinition, undefine } from "../../sources/definitions.js";
-import { withReadKeys } from "../../sources/feeds/watchlists.js";
-import { explain, harvestDocument } from "../../sources/harvest-document.js";
-import { parseInterval } from "../../sources/interval.js";
-import type { CrawlOptions } from "../../sources/run.js";
+import { define, makeDue, readDefinition, undefine } from "../../sources/definitions/definitions.js";
+import { withReadKeys } from "../../sources/presets/watchlists.js";
+import { explain, harvestDocument } from "../../sources/definitions/document.js";
+import { parseInterval } from "../../sources/definitions/interval.js";
+import type { CrawlOptions } from "../../sources/crawling/run.js";
 import type { Definition } from "../../store/schema/crawls.js";
 import { isOwner } from "../access.js";
 import { bodyText, parseJson } from "../body.js";
@@ -29,7 +29,7 @@ export const NDJSON = "application/x-ndjson";
 const UNCACHED = { headers: { "cache-control": "no-store" } };
 const KEEP_ALIVE_MS = 20_000;
 const loadSchema: LazySchema<Definition> = async () =>
-  (await import("../../sources/definition-schema.js")).definitionSchema;
+  (await import("../../sources/definitions/schema.js")).definitionSchema;
 
 /** A token holder's crawl gets as far as the server's own requests do, and no further. */
 export async function permitted(call: Call, asked: Definition): Promise<Definition> {
@@ -50,7 +50,7 @@ async function sendHarvest(call: Call, status = 200): Promise<Response> {
 async function putDefinition(call: Call): Promise<Response> {
   const definition = await permitted(call, parseJson(await bodyText(call), await loadSchema()));
   if (call.query.flag("dryRun")) {
-    const plan = await (await import("../../sources/crawl.js")).preview(call.service, definition);
+    const plan = await (await import("../../sources/crawling/crawl.js")).preview(call.service, definition);
     return sendJson(call, harvestDocument({ definition, plan, due: null, failures: 0 }));
   }
   const { created } = await define(call.service, call.datasetName, definition);
@@ -68,7 +68,7 @@ async function postCrawl(call: Call): Promise<Response> {
     return sendHarvest(call, 202);
   }
   const { definition } = await readDefinition(service.store.db, name);
-  const { crawlNow } = await import("../../sources/crawl.js");
+  const { crawlNow } = await import("../../sources/crawling/crawl.js");
   const crawl = async (options: CrawlOptions = {}): Promise<PointDocument> =>
     pointDocument(await crawlNow(service, name, { ...options, allowShrink }), addresses);
   if (negotiate(call, ["application/json", NDJSON]) !== NDJSON) {

@@ -1,19 +1,19 @@
 import { Problem } from "../../base/problem.js";
 import { type View, viewOf } from "../../log/datasets.js";
 import { expandIfKnown } from "../../rdf/namespaces.js";
-import { fetchForList } from "../../sources/feeds/watchlists.js";
-import { sequenceOf, writeCursor } from "../../subscriptions/cursor.js";
-import { entryOf } from "../../subscriptions/entries.js";
-import { readAddress } from "../../subscriptions/feeds.js";
+import { fetchForList } from "../../sources/presets/watchlists.js";
+import { sequenceOf, writeCursor } from "../../subscriptions/lists/cursor.js";
+import { entryOf } from "../../subscriptions/matching/entries.js";
+import { readAddress } from "../../subscriptions/reports/feeds.js";
 import { Input, readEntries, readOutgoingLinks } from "../../subscriptions/input/index.js";
-import { addToList, createList, deleteList, type List, renameList, viewsOf } from "../../subscriptions/lists.js";
-import type { Contents } from "../../subscriptions/plan.js";
+import { addToList, createList, deleteList, type List, renameList, viewsOf } from "../../subscriptions/lists/lists.js";
+import type { Contents } from "../../subscriptions/lists/plan.js";
 import { writeCsv, XLSX_TYPE } from "../../formats/tables.js";
-import type { ListDocument } from "../../subscriptions/schema.js";
-import { entriesOf, ENTRY_COLUMNS, statusOf } from "../../subscriptions/status.js";
-import { toMatchResult } from "../../subscriptions/tally.js";
-import { currentParts, matcherFor } from "../../subscriptions/upkeep.js";
-import { mostWanted, stillWanted, wantedEntry, withdrawWanted } from "../../subscriptions/wanted.js";
+import type { ListDocument } from "../../subscriptions/lists/schema.js";
+import { entriesOf, ENTRY_COLUMNS, statusOf } from "../../subscriptions/lists/status.js";
+import { toMatchResult } from "../../subscriptions/matching/tally.js";
+import { currentParts, matcherFor } from "../../subscriptions/lists/upkeep.js";
+import { mostWanted, stillWanted, wantedEntry, withdrawWanted } from "../../subscriptions/lists/wanted.js";
 import { holdsToken } from "../access.js";
 import { bodyText, checked, mediaTypeOf, parseJson } from "../body.js";
 import { limitRate } from "../rate.js";
@@ -33,7 +33,8 @@ import {
 export const NEW_LISTS = { what: "new watch lists", times: 30, minutes: 60 };
 export const LIST_CHANGES = { what: "additions to watch lists", times: 120, minutes: 60 };
 
-const schemas = (): Promise<typeof import("../../subscriptions/schema.js")> => import("../../subscriptions/schema.js");
+const schemas = (): Promise<typeof import("../../subscriptions/lists/schema.js")> =>
+  import("../../subscriptions/lists/schema.js");
 
 /** Refuses whoever may not make a list now. */
 export async function admitNewList(call: Call): Promise<void> {

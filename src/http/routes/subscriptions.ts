@@ -18,7 +18,7 @@ import {
   retrySubscription,
   subscribe,
 } from "../../subscriptions/delivery/subscriptions.js";
-import { currentParts } from "../../subscriptions/upkeep.js";
+import { currentParts } from "../../subscriptions/lists/upkeep.js";
 import { holdsTokenFor } from "../access.js";
 import { bodyOf, parseJson } from "../body.js";
 import { limitRate } from "../rate.js";

@@ -1,7 +1,7 @@
 import { DAY } from "../../base/duration.js";
 import { Problem } from "../../base/problem.js";
 import { someOf } from "../../base/wording.js";
-import { INTERVALS } from "../interval.js";
+import { INTERVALS } from "../definitions/interval.js";
 import { resolved, type Sitemap, textsOf } from "../sitemap.js";
 
 export interface OfferedFeed {

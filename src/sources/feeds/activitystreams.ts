@@ -1,10 +1,10 @@
 import type { Crawl, Source } from "../source.js";
 import { type ActivityCursor, ActivityFeed, cursorAt } from "./activity-feed.js";
-import { drain } from "./drain.js";
+import { drain } from "../records/drain.js";
 import type { Notice } from "./notice.js";
-import type { Queue } from "./queue.js";
-import { isInScope, isListed, nearSuccessor, queueOf } from "./scope.js";
-import { queueListed } from "./wanted.js";
+import type { Queue } from "../records/queue.js";
+import { isInScope, isListed, nearSuccessor, queueOf } from "../records/scope.js";
+import { queueListed } from "../records/wanted.js";
 
 /** Someone else's feed: its notices say which records to fetch, and publishing works out the patches. */
 export const activityStreams: Source<ActivityCursor> = {

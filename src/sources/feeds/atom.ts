@@ -9,12 +9,12 @@ import { iriOf, isBlank, isIri, objectOf, subjectOf } from "../../rdf/terms.js";
 import type { Crawl, Source } from "../source.js";
 import { type AtomCursor, AtomFeed } from "./atom-feed.js";
 import type { Entry } from "./atom-pages.js";
-import { drain } from "./drain.js";
+import { drain } from "../records/drain.js";
 import type { Notice } from "./notice.js";
 import { withMendedTimes } from "./order.js";
-import type { Seed } from "./queue.js";
-import { readFetched } from "./record.js";
-import { nearSuccessor, queueOf } from "./scope.js";
+import type { Seed } from "../records/queue.js";
+import { readFetched } from "../records/record.js";
+import { nearSuccessor, queueOf } from "../records/scope.js";
 
 /** A release is made of about this many rows, or after this long. */
 const BATCH = { rows: 200_000, milliseconds: 300_000 };

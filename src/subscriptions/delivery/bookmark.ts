@@ -1,7 +1,7 @@
 import { Problem } from "../../base/problem.js";
 import type { View } from "../../log/datasets.js";
 import { type Activity, patchId, readActivity } from "../../log/read/activities.js";
-import { type Bound, sequenceOf } from "../cursor.js";
+import { type Bound, sequenceOf } from "../lists/cursor.js";
 
 /** A point in one log. Sequences are used again after an older backup is restored, so a part of the patch id goes with it. */
 export interface Place {

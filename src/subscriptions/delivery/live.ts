@@ -1,7 +1,7 @@
 import { LRUCache } from "lru-cache";
 import { listDatasets, type Log, releaseTopic, type View, viewOf } from "../../log/datasets.js";
 import { Signals } from "../../store/signals.js";
-import { listsTouched } from "../next.js";
+import { listsTouched } from "../reports/activities.js";
 import type { Bookmark } from "./bookmark.js";
 import { type Feed, listTopic } from "./feed.js";
 

@@ -3,7 +3,7 @@ import type { Log } from "../../log/datasets.js";
 import { among } from "../../store/conditions.js";
 import { subscriptions, wakeCursors } from "../../store/schema/delivery.js";
 import { datasets } from "../../store/schema/log.js";
-import { listsTouched } from "../next.js";
+import { listsTouched } from "../reports/activities.js";
 
 /** Marks as waiting the subscribers that new releases may concern. A publisher does none of this. */
 export async function wakeSubscribers({ store: { db }, clock }: Log): Promise<void> {

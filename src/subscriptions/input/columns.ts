@@ -2,7 +2,7 @@
 import { isPlainTitle, WORDS, wordsOf } from "../../authority/successor-table/header.js";
 import type { Row } from "../../authority/successor-table/table.js";
 import { Problem } from "../../base/problem.js";
-import { cleanIdentifier, isIdentifier } from "../identifiers.js";
+import { cleanIdentifier, isIdentifier } from "../matching/identifiers.js";
 
 /** Those of some cells that name an entity, as they stand. */
 export type Recognise = (cells: string[]) => Promise<Set<string>>;

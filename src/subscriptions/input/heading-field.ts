@@ -3,8 +3,8 @@ import { labelOf } from "../../authority/marc/labels.js";
 import { DELIMITER, type Field, type MarcRecord, type Subfield } from "../../authority/marc/record.js";
 import { limits } from "../../base/limits.js";
 import type { View } from "../../log/datasets.js";
-import type { Entry } from "../entries.js";
-import { cleanIdentifier } from "../identifiers.js";
+import type { Entry } from "../matching/entries.js";
+import { cleanIdentifier } from "../matching/identifiers.js";
 
 export interface HeadingField {
   tag: string;

@@ -1,5 +1,5 @@
 import { Problem } from "../../base/problem.js";
-import { Entries } from "../entries.js";
+import { Entries } from "../matching/entries.js";
 
 const MOST_NAMED = 100;
 

@@ -1,7 +1,7 @@
 import { NONE } from "../../authority/successor-table/cells.js";
 import type { Row } from "../../authority/successor-table/table.js";
 import { limits } from "../../base/limits.js";
-import { entryOf } from "../entries.js";
+import { entryOf } from "../matching/entries.js";
 import { type ColumnOptions, type Columns, columnsOf, identifiersIn, type Recognise, SAMPLE_ROWS } from "./columns.js";
 import type { Input } from "./input.js";
 

@@ -7,7 +7,7 @@ import type { Row } from "../../authority/successor-table/table.js";
 import { limits } from "../../base/limits.js";
 import { messageOf, Problem } from "../../base/problem.js";
 import { type Source, textOf } from "../../rdf/read/source.js";
-import { cleanIdentifier, isIdentifier } from "../identifiers.js";
+import { cleanIdentifier, isIdentifier } from "../matching/identifiers.js";
 import { isColumnTitle, type Recognise, SAMPLE_ROWS } from "./columns.js";
 
 /** A separator that no text has. */

@@ -4,7 +4,7 @@ import type { View } from "../../log/datasets.js";
 import { rdfPatch, sparqlText } from "../../rdf/patch.js";
 import { iriOf, iriTerm, isBlank, isIri, toLine, toTriple } from "../../rdf/terms.js";
 import type { Links, Statement } from "../input/links.js";
-import type { Matcher } from "../match.js";
+import type { Matcher } from "../matching/match.js";
 import { doubtAbout, standingsOf } from "./judge.js";
 import type { Review, Rewrite } from "./result.js";
 

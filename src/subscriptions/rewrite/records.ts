@@ -15,8 +15,8 @@ import {
   withVocabularies,
 } from "../input/heading-field.js";
 import { isBroken, isReadable, numberReader } from "../input/records.js";
-import type { Matcher } from "../match.js";
-import { vocabulariesIn } from "../vocabularies.js";
+import type { Matcher } from "../matching/match.js";
+import { vocabulariesIn } from "../matching/vocabularies.js";
 import { judge, type Question, type Verdict } from "./judge.js";
 import { XmlText } from "./marcxml.js";
 import type { Review, Rewrite } from "./result.js";

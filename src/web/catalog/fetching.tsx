@@ -1,5 +1,5 @@
 import type { Call } from "../../http/route.js";
-import { presetsOfList } from "../../sources/feeds/watchlists.js";
+import { presetsOfList } from "../../sources/presets/watchlists.js";
 import type { List } from "../../store/schema/lists.js";
 import { Notice } from "../components/blocks.js";
 import type { Html } from "../reader.js";

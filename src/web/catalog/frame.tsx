@@ -5,7 +5,7 @@ import { requireWritable } from "../../http/access.js";
 import type { Call } from "../../http/route.js";
 import { listOf, managedList } from "../../http/routes/list-calls.js";
 import type { List } from "../../store/schema/lists.js";
-import { titleOfList } from "../../subscriptions/feeds.js";
+import { titleOfList } from "../../subscriptions/reports/feeds.js";
 import { Notice } from "../components/blocks.js";
 import { Layout } from "../components/layout.js";
 import { Copyable } from "../components/text.js";

@@ -4,7 +4,7 @@ import { loadOrderSchema, retry, subscribeToList, subscriptionsOfList } from "..
 import type { Schedule, Subscription } from "../../store/schema/delivery.js";
 import { ownersState } from "../../subscriptions/delivery/state.js";
 import { removeSubscription } from "../../subscriptions/delivery/subscriptions.js";
-import { readAddress } from "../../subscriptions/feeds.js";
+import { readAddress } from "../../subscriptions/reports/feeds.js";
 import { Notice } from "../components/blocks.js";
 import { Input, Refusal, Select } from "../components/forms.js";
 import { Copyable, Time } from "../components/text.js";

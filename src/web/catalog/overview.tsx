@@ -5,11 +5,11 @@ import { titleOf } from "../../formats/records.js";
 import { checked } from "../../http/body.js";
 import type { Call } from "../../http/route.js";
 import type { Rule } from "../../store/schema/lists.js";
-import { readAddress } from "../../subscriptions/feeds.js";
-import { deleteList, renameList } from "../../subscriptions/lists.js";
-import { readReport } from "../../subscriptions/report.js";
-import { statusOf } from "../../subscriptions/status.js";
-import { partsOf } from "../../subscriptions/upkeep.js";
+import { readAddress } from "../../subscriptions/reports/feeds.js";
+import { deleteList, renameList } from "../../subscriptions/lists/lists.js";
+import { readReport } from "../../subscriptions/reports/report.js";
+import { statusOf } from "../../subscriptions/lists/status.js";
+import { partsOf } from "../../subscriptions/lists/upkeep.js";
 import { Facts } from "../components/blocks.js";
 import { Choice, Input, Refusal } from "../components/forms.js";
 import { Layout } from "../components/layout.js";
@@ -102,7 +102,7 @@ function Settings({ at, title }: { at: Opened; title: string }): Html {
 }
 
 async function rename(call: Call, { list }: Opened, title: string | null): Promise<void> {
-  const { titleSchema } = await import("../../subscriptions/schema.js");
+  const { titleSchema } = await import("../../subscriptions/lists/schema.js");
   await renameList(call.service.store.db, list, checked({ title }, titleSchema).title);
 }
 

@@ -9,7 +9,7 @@ import { FILE_JOBS, sendBytes } from "../../http/routes/reports.js";
 import { viewOf } from "../../log/datasets.js";
 import { rewrite } from "../../subscriptions/rewrite/index.js";
 import { REVIEW_COLUMNS } from "../../subscriptions/rewrite/result.js";
-import { currentParts } from "../../subscriptions/upkeep.js";
+import { currentParts } from "../../subscriptions/lists/upkeep.js";
 import { Input, Refusal, Select } from "../components/forms.js";
 import type { Page } from "../page.js";
 import { type Opened, opened, type Refused, sendListPage, typed } from "./frame.js";

@@ -1,6 +1,6 @@
 import type { Child } from "hono/jsx";
-import type { ChangeName } from "../../subscriptions/net-change.js";
-import type { ReportRow } from "../../subscriptions/report.js";
+import type { ChangeName } from "../../subscriptions/reports/net-change.js";
+import type { ReportRow } from "../../subscriptions/reports/report.js";
 import { Time } from "../components/text.js";
 import type { Html } from "../reader.js";
 import { markedWords, type Run } from "../statements/words.js";

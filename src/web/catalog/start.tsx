@@ -8,10 +8,10 @@ import type { Call } from "../../http/route.js";
 import { admitNewList } from "../../http/routes/lists.js";
 import { listDatasets } from "../../log/datasets.js";
 import { sequenceAt } from "../../log/read/releases.js";
-import { fetchForList, openPresets } from "../../sources/feeds/watchlists.js";
-import { createList, noteInput, viewsOf } from "../../subscriptions/lists.js";
-import { toMatchResult } from "../../subscriptions/tally.js";
-import { wantedEntry } from "../../subscriptions/wanted.js";
+import { fetchForList, openPresets } from "../../sources/presets/watchlists.js";
+import { createList, noteInput, viewsOf } from "../../subscriptions/lists/lists.js";
+import { toMatchResult } from "../../subscriptions/matching/tally.js";
+import { wantedEntry } from "../../subscriptions/lists/wanted.js";
 import { Empty, Notice } from "../components/blocks.js";
 import { Choice, DateInput, Input, Refusal } from "../components/forms.js";
 import { Layout } from "../components/layout.js";
@@ -126,7 +126,7 @@ async function create(call: Call, sent: Sent): Promise<Response> {
       rules: under ? [{ under }] : [],
       wanted: wanted ? [wanted] : [],
     },
-    (await import("../../subscriptions/schema.js")).newListSchema,
+    (await import("../../subscriptions/lists/schema.js")).newListSchema,
   );
   if (datasets.length === 0) throw new Problem("Choose at least one authority file.");
   if (under && datasets.length > 1) throw new Problem("For all under a broader term, choose only one authority file.");

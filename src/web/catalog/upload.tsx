@@ -12,7 +12,7 @@ import type { Upload } from "../../log/intake/formats.js";
 import { contextLoader } from "../../net/contexts.js";
 import { sourceOf } from "../../rdf/read/source.js";
 import { Input as Entries, type InputOptions, readEntries } from "../../subscriptions/input/index.js";
-import { matcherFor } from "../../subscriptions/upkeep.js";
+import { matcherFor } from "../../subscriptions/lists/upkeep.js";
 import { Input, TextArea } from "../components/forms.js";
 import { orRefusal } from "../page.js";
 import type { Html } from "../reader.js";

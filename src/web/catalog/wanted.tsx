@@ -3,9 +3,9 @@ import { checked } from "../../http/body.js";
 import { limitRate } from "../../http/rate.js";
 import type { Call } from "../../http/route.js";
 import { LIST_CHANGES } from "../../http/routes/lists.js";
-import { fetchForList } from "../../sources/feeds/watchlists.js";
-import { addToList } from "../../subscriptions/lists.js";
-import { stillWanted, wantedEntry, withdrawWanted } from "../../subscriptions/wanted.js";
+import { fetchForList } from "../../sources/presets/watchlists.js";
+import { addToList } from "../../subscriptions/lists/lists.js";
+import { stillWanted, wantedEntry, withdrawWanted } from "../../subscriptions/lists/wanted.js";
 import { Empty, Pager } from "../components/blocks.js";
 import { Input, Refusal } from "../components/forms.js";
 import { Text } from "../components/text.js";
@@ -84,7 +84,7 @@ async function carryOut(call: Call, { list }: Opened, fields: URLSearchParams): 
   if (withdrawn) return withdrawWanted(service, list, withdrawn);
   if (!text) throw new Problem("Type the heading that you are missing.");
   await limitRate(call, LIST_CHANGES);
-  checked({ wanted: [text] }, (await import("../../subscriptions/schema.js")).contentsSchema);
+  checked({ wanted: [text] }, (await import("../../subscriptions/lists/schema.js")).contentsSchema);
   const { counts } = await addToList(service, list, { entries: [wantedEntry(text)] });
   if (counts.exists > 0)
     throw new Problem(`“${text}” exists already, so you can use it now. To watch it, add it under Headings.`, 409);

@@ -3,7 +3,7 @@ import { figure } from "../../base/wording.js";
 import type { Call } from "../../http/route.js";
 import type { View } from "../../log/datasets.js";
 import { readReleases } from "../../log/read/releases.js";
-import { listPoints } from "../../sources/points.js";
+import { listPoints } from "../../sources/crawling/points.js";
 import type { Operations, TypeCounts } from "../../store/schema/log.js";
 import { type Html, useReader } from "../reader.js";
 import { classNames, clipped, dayOf } from "../wording.js";

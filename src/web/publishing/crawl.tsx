@@ -1,10 +1,10 @@
 import { Problem } from "../../base/problem.js";
 import { counted, figure } from "../../base/wording.js";
 import { permitted } from "../../http/routes/harvest.js";
-import { define, findDefinition, makeDue, undefine } from "../../sources/definitions.js";
-import { PRESETS } from "../../sources/feeds/preset-table.js";
-import { explain } from "../../sources/harvest-document.js";
-import { listPoints } from "../../sources/points.js";
+import { define, findDefinition, makeDue, undefine } from "../../sources/definitions/definitions.js";
+import { PRESETS } from "../../sources/presets/table.js";
+import { explain } from "../../sources/definitions/document.js";
+import { listPoints } from "../../sources/crawling/points.js";
 import { type CrawlDefinition, type CrawlPoint, type Definition, SOURCE_KINDS } from "../../store/schema/crawls.js";
 import { Empty, Notice, Pager } from "../components/blocks.js";
 import { Time } from "../components/text.js";
@@ -162,7 +162,7 @@ function Run({
 }
 
 async function definitionFrom({ call, dataset }: Desk, typed: URLSearchParams): Promise<Definition> {
-  const { definitionSchema } = await import("../../sources/definition-schema.js");
+  const { definitionSchema } = await import("../../sources/definitions/schema.js");
   const earlier = await findDefinition(call.service.store.db, dataset.name);
   return permitted(
     call,
@@ -174,7 +174,7 @@ async function act(desk: Desk, typed: URLSearchParams): Promise<Response> {
   const [{ service }, { name }, action] = [desk.call, desk.dataset, typed.get("do")];
   if (action === "check") {
     const definition = await definitionFrom(desk, typed);
-    const plan = await (await import("../../sources/crawl.js")).preview(service, definition);
+    const plan = await (await import("../../sources/crawling/crawl.js")).preview(service, definition);
     return crawlPage(desk, { typed, found: explain(plan, definition) });
   }
   if (action === "save") await define(service, name, await definitionFrom(desk, typed), { due: false });

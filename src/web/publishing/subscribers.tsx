@@ -1,7 +1,7 @@
 import { counted } from "../../base/wording.js";
 import { dismiss, subscribersOf } from "../../http/routes/subscriptions.js";
 import type { publishersState } from "../../subscriptions/delivery/state.js";
-import { mostWanted } from "../../subscriptions/wanted.js";
+import { mostWanted } from "../../subscriptions/lists/wanted.js";
 import { Empty, Pager } from "../components/blocks.js";
 import { Time } from "../components/text.js";
 import { type Page, seeOther } from "../page.js";

@@ -3,7 +3,7 @@ import { expect, test } from "vitest";
 import { createOutbound } from "../../../src/net/client.js";
 import { politeContextLoader } from "../../../src/net/contexts.js";
 import { Fetcher } from "../../../src/net/fetcher.js";
-import { planFor } from "../../../src/sources/plan.js";
+import { planFor } from "../../../src/sources/crawling/plan.js";
 import type { Plan } from "../../../src/store/schema/crawls.js";
 import { EX, PREFIXES } from "../../support/service.js";
 import {

@@ -1,0 +1,171 @@
+/* The rows of a list: what it watches, and what still waits for a match. */
+import { and, eq, gt, type SQL, sql } from "drizzle-orm";
+import { headingKey } from "../../authority/marc/heading-key.js";
+import { chunks } from "../../base/collections.js";
+import { quickHash, sha256 } from "../../base/hash.js";
+import type { View } from "../../log/datasets.js";
+import { among } from "../../store/conditions.js";
+import { type Candidate, pendingEntries, positions, type Watch, watches } from "../../store/schema/lists.js";
+import type { Database } from "../../store/store.js";
+import { type Entry, identityOf, nameOf } from "../matching/entries.js";
+import { comparable, numberIn } from "../matching/identifiers.js";
+import { isOutdated, isRenamed, type Match, type Outcome } from "../matching/match.js";
+
+/** The reason of those that are watched for standing under a broader term. */
+export const MEMBER = 1;
+/** The last three bits of the reason of those that an ambiguous entry may mean. Other hashes have the second set. */
+const CANDIDATE = 4;
+const BATCH = 1500;
+/** Shared, since a list may have millions of rows. */
+const NO_RECORDS: string[] = [];
+
+export function newWatch(iri: string, more: Partial<Watch> = {}): Watch {
+  const { origin = null, heading = null, wanted = null, records = [], since = 0, until = null } = more;
+  const because = origin ?? heading ?? wanted;
+  const reason = more.reason ?? (because === null ? 0 : quickHash(because, origin ? 1 : heading ? 2 : 3) | 2);
+  const { outdated = null, language = null, doubtful = false } = more;
+  return { iri, reason, since, until, origin, records, outdated, heading, language, doubtful, wanted };
+}
+
+export function watchOf(match: Match, { records }: Entry, revision: number): Watch {
+  return newWatch(match.iri, {
+    records: records.length > 0 ? records : NO_RECORDS,
+    outdated: isOutdated(match) ? revision : null,
+    heading: isRenamed(match) ? (match.name ?? match.text) : null,
+    language: isRenamed(match) ? match.language : null,
+    doubtful: match.textIs === "unknown" || (match.textIs === "variant" && !match.id),
+  });
+}
+
+/** An ambiguous entry is watched as all that it may mean, so that no change to it goes untold. */
+export function candidateWatches({ entry, matches, candidates }: Outcome, views: View[]): [View, Watch][] {
+  if (entry.wanted || matches.length > 0) return [];
+  return candidates.map(({ dataset, iri }) => [
+    views.find((view) => view.dataset.name === dataset)!,
+    newWatch(iri, { reason: candidateReason(entry), records: entry.records }),
+  ]);
+}
+
+function candidateReason(entry: Entry): number {
+  return (quickHash(identityOf(entry), 0) << 3) | CANDIDATE;
+}
+
+export function isCandidate({ reason }: Watch): boolean {
+  return (reason & 7) === CANDIDATE;
+}
+
+/** Stops watching entities for an entry that is ambiguous no more. */
+export async function dropCandidates(listId: number, view: View, entry: Entry, iris: string[]): Promise<void> {
+  const rows = and(ofList(listId, view), among(watches.iri, iris), eq(watches.reason, candidateReason(entry)));
+  await view.db.execute(sql`with dropped as (delete from ${watches} where ${rows} returning 1)
+    update ${positions} set size = size - (select count(*) from dropped)
+    where list_id = ${listId} and dataset_id = ${view.dataset.id}`);
+}
+
+export function ofList(listId: number, { dataset }: View): SQL {
+  return and(eq(watches.datasetId, dataset.id), eq(watches.listId, listId))!;
+}
+
+/** A row that is there already gains the new record numbers. */
+export async function saveWatches(listId: number, view: View, all: Watch[]): Promise<void> {
+  const { db, dataset } = view;
+  for (const some of chunks(all, BATCH)) {
+    const distinct = new Map<string, Watch>();
+    for (const watch of some) {
+      const known = distinct.get(watch.reason + watch.iri);
+      distinct.set(
+        watch.reason + watch.iri,
+        known ? { ...known, records: [...known.records, ...watch.records] } : watch,
+      );
+    }
+    const rows = JSON.stringify([...distinct.values()]);
+    // A row that was inserted, and not updated, has no xmax.
+    await db.execute(sql`with saved as (
+        insert into ${watches} as old (list_id, dataset_id, iri, reason, since, until, origin, records, outdated, heading, language, doubtful, wanted)
+        select ${listId}, ${dataset.id}, iri, reason, since, until, origin, records, outdated, heading, language, doubtful, wanted
+        from json_populate_recordset(null::${watches}, ${rows}::text::json)
+        on conflict (dataset_id, list_id, iri, reason) do update set
+          records = array(select distinct unnest(old.records || excluded.records)),
+          since = case when old.until is null then least(old.since, excluded.since) else excluded.since end,
+          until = excluded.until, outdated = coalesce(excluded.outdated, old.outdated)
+        returning xmax = 0 as added
+      ) update ${positions} set size = size + (select count(*) from saved where added)
+      where list_id = ${listId} and dataset_id = ${dataset.id}`);
+  }
+}
+
+export async function watchesOf(listId: number, view: View, iris: string[]): Promise<Watch[]> {
+  if (iris.length === 0) return [];
+  // A probe of the index per IRI: the planner knows nothing of a new list, and would scan it.
+  const rows = await view.db.select({ watch: sql<Watch>`to_json(found)` })
+    .from(sql`unnest(${sql.param([...new Set(iris)])}::text[]) asked (iri) cross join lateral
+      (select * from ${watches} where ${ofList(listId, view)} and ${watches.iri} = asked.iri offset 0) found`);
+  return rows.map(({ watch }) => watch);
+}
+
+/** The IRIs that a list watches in one dataset. */
+export async function* watchedIris(listId: number, view: View): AsyncGenerator<string[]> {
+  for (let after: string | undefined = ""; after !== undefined;) {
+    const rows: { iri: string }[] = await view.db
+      .selectDistinct({ iri: watches.iri })
+      .from(watches)
+      .where(and(ofList(listId, view), gt(watches.iri, after)))
+      .orderBy(watches.iri)
+      .limit(BATCH);
+    if (rows.length > 0) yield rows.map(({ iri }) => iri);
+    after = rows[BATCH - 1]?.iri;
+  }
+}
+
+export interface Pending {
+  id: string;
+  entry: Entry;
+  candidates: Candidate[] | null;
+}
+
+/** A heading is found by its first word, which no dropping of parts changes. */
+export function keyOfHeading(heading: string): number {
+  return quickHash(/[\p{L}\p{N}\p{M}]+/u.exec(headingKey(heading))?.[0] ?? "", 0);
+}
+
+export function keyOfNumber(id: string): number {
+  return quickHash(numberIn(id), 0);
+}
+
+export function pendingId(entry: Entry): string {
+  return sha256(identityOf(entry)).slice(0, 24);
+}
+
+/** An entry that waits already gains the new record numbers. */
+export async function savePending(db: Database, listId: number, all: Omit<Pending, "id">[]): Promise<void> {
+  for (const some of chunks(all, BATCH)) {
+    const rows = some.map(({ entry, candidates }) => ({
+      id: pendingId(entry),
+      heading_key: entry.texts[0] === undefined ? null : keyOfHeading(entry.texts[0]),
+      number_key: keyOfNumber(entry.ids[0] ?? nameOf(entry)),
+      entry,
+      candidates: candidates?.length ? candidates : null,
+      wanted: entry.wanted && (entry.ids[0] ? comparable(entry.ids[0]) : headingKey(nameOf(entry))),
+    }));
+    await db.execute(sql`insert into ${pendingEntries} as old (list_id, id, heading_key, number_key, entry, candidates, wanted)
+      select ${listId}, id, heading_key, number_key, entry, candidates, wanted
+      from json_populate_recordset(null::${pendingEntries}, ${JSON.stringify([...new Map(rows.map((row) => [row.id, row])).values()])}::text::json)
+      on conflict (list_id, id) do update set candidates = excluded.candidates, entry = jsonb_set(old.entry::jsonb, '{records}',
+        to_jsonb(array(select json_array_elements_text(old.entry->'records') union select json_array_elements_text(excluded.entry->'records'))))::json`);
+  }
+}
+
+/** The entries of a list that name no one entity yet, wanted ones included. */
+export async function* readPending(db: Database, listId: number, only?: SQL): AsyncGenerator<Pending[]> {
+  const { id, entry, candidates } = pendingEntries;
+  for (let after: string | undefined = ""; after !== undefined;) {
+    const rows: Pending[] = await db
+      .select({ id, entry, candidates })
+      .from(pendingEntries)
+      .where(and(eq(pendingEntries.listId, listId), gt(id, after), only))
+      .orderBy(id)
+      .limit(BATCH);
+    if (rows.length > 0) yield rows;
+    after = rows[BATCH - 1]?.id;
+  }
+}

@@ -1,0 +1,97 @@
+/* The net change of each watched heading over a period. */
+import { and, gt, lte } from "drizzle-orm";
+import { grouped } from "../../base/collections.js";
+import { Problem } from "../../base/problem.js";
+import type { View } from "../../log/datasets.js";
+import { type List, watches } from "../../store/schema/lists.js";
+import { type Bound, type Cursor, sequenceOf } from "../lists/cursor.js";
+import type { Entry } from "../matching/entries.js";
+import { listById } from "../lists/lists.js";
+import { planOf } from "../lists/plan.js";
+import { type ReportRow, rowsOf, type Share } from "./rows.js";
+import type { Range } from "../lists/scope.js";
+import type { Tally } from "../matching/tally.js";
+import { currentParts, type ListLog, matcherFor } from "../lists/upkeep.js";
+import { ofList, watchesOf } from "../lists/watches.js";
+
+export type { ReportRow };
+
+export interface Report {
+  after: Cursor;
+  /** To mark as done exactly what this report shows. */
+  until: Cursor;
+  rows: ReportRow[];
+  /** Of the list, when it was read. */
+  revision?: number;
+}
+
+export interface Period {
+  /** Without it, since the list was marked as done, together with what was out of date when it was listed. */
+  after?: Bound;
+  until?: Bound;
+  /** Of an earlier report: leaves out what was listed since, and found out of date. */
+  revision?: number;
+  /** Also changes that call for no action. */
+  all?: boolean;
+}
+
+export async function readReport(log: ListLog, list: List, period: Period = {}): Promise<Report> {
+  const shares: Share[] = [];
+  const parts = await currentParts(log, list);
+  const { revision: latest, doneRevision } = (await listById(log.store.db, list.id)) ?? list;
+  const revision = Math.min(period.revision ?? latest, latest);
+  for (const part of parts) {
+    const { view, position } = part;
+    const start = period.after ? ((await sequenceOf(period.after, view)) ?? position.start) : position.done;
+    const until = Math.min((await sequenceOf(period.until, view)) ?? Infinity, position.followed);
+    // A period that ends before the mark has nothing left to do.
+    const after = Math.min(start, period.after ? position.followed : until);
+    const stillOpen = and(ofList(list.id, view), gt(watches.outdated, doneRevision), lte(watches.outdated, revision));
+    const outdated = period.after ? [] : await view.db.select().from(watches).where(stillOpen);
+    shares.push({ ...part, after, until, outdated, watchesOf: (iris) => watchesOf(list.id, view, iris) });
+  }
+  return { ...(await reportOn(shares, period.all)), revision };
+}
+
+/**
+ * A report with no stored list. Without a start, an entry with a heading is judged by that, and one that is only an
+ * identifier by the entity's whole history.
+ */
+export async function reportOnEntries(
+  log: ListLog,
+  views: View[],
+  entries: Iterable<Entry>,
+  period: Period = {},
+): Promise<Report & { tally: Tally }> {
+  const plan = await planOf(
+    matcherFor(log, views),
+    views,
+    { entries },
+    period.after ? undefined : (entry) => entry.texts.length > 0,
+  );
+  const shares: Share[] = [];
+  for (const view of views) {
+    const rows = plan.watches.get(view) ?? [];
+    const byIri = grouped(rows, ({ iri }) => iri);
+    shares.push({
+      view,
+      watched: [...byIri.keys()],
+      rules: [],
+      after: (await sequenceOf(period.after, view)) ?? 0,
+      until: (await sequenceOf(period.until, view)) ?? view.dataset.head,
+      outdated: period.after ? [] : rows.filter(({ outdated }) => outdated),
+      watchesOf: async (iris) => iris.flatMap((iri) => byIri.get(iri) ?? []),
+    });
+  }
+  return { ...(await reportOn(shares, period.all)), tally: plan.tally };
+}
+
+async function reportOn(shares: Share[], all = false): Promise<Report> {
+  if (shares.some(({ after, until }) => after > until)) throw new Problem("since is later than until.");
+  const rows: ReportRow[][] = [];
+  for (const share of shares)
+    rows.push(await rowsOf(share, [share, ...shares.filter((other) => other !== share)], all));
+  const cursor = (end: keyof Range): Cursor =>
+    Object.fromEntries(shares.map((share) => [share.view.dataset.name, share[end]]));
+  return { after: cursor("after"), until: cursor("until"), rows: rows.flat() };
+}
