@@ -102,7 +102,13 @@ export function createApp(service: Service): Hono {
       });
     }
   }
-  app.use(cors({ exposeHeaders: ["*"] }));
+  app.options("*", cors({ exposeHeaders: ["*"] }));
+  // That middleware makes a response before the route does, and Hono would then copy every body through a stream.
+  app.use(async (http, next) => {
+    await next();
+    http.res.headers.set("access-control-allow-origin", "*");
+    http.res.headers.set("access-control-expose-headers", "*");
+  });
   app.use(linkToFeeds(service.baseUrl));
   app.use(advertiseHub(service));
   app.route("/", api);
