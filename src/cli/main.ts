@@ -123,6 +123,12 @@ rewriting(program.command("rewrite"))
   .description("correct the headings of bibliographic MARC, or repoint RDF links")
   .action(lazily(() => import("./commands/catalog.js"), "rewrite"));
 
+connected(program.command("audit <dataset>"))
+  .description("list who published each release")
+  .option("--after <release>", "start after this one")
+  .option("--json", "print each as a line of JSON")
+  .action(lazily(() => import("./commands/tokens.js"), "audit"));
+
 const token = program.command("token").description("manage the tokens that allow writing over HTTP");
 const tokenCommand = (usage: string): Command =>
   token
@@ -130,18 +136,24 @@ const tokenCommand = (usage: string): Command =>
     .option(...DATA)
     .option(...JSON_OUTPUT);
 
-tokenCommand("create <dataset...>")
+tokenCommand("create [dataset...]")
   .description("make a token for these datasets, and print it")
   .option("--label <text>", "whose it is")
-  .action(lazily(() => import("./commands/manage.js"), "createToken"));
+  .option(
+    "--scope <scopes>",
+    "some of publish, manage, streams and lists (default: these four), or operate",
+    repeatable,
+  )
+  .option("--expires <when>", "a duration such as 90d, or a date (default: never)")
+  .action(lazily(() => import("./commands/tokens.js"), "createToken"));
 
 tokenCommand("list")
   .description("list the tokens")
-  .action(lazily(() => import("./commands/manage.js"), "listTokens"));
+  .action(lazily(() => import("./commands/tokens.js"), "listTokens"));
 
 tokenCommand("revoke <id>")
   .description("end a token")
-  .action(lazily(() => import("./commands/manage.js"), "revokeToken"));
+  .action(lazily(() => import("./commands/tokens.js"), "revokeToken"));
 
 // A reader such as `head` may have had enough.
 process.stdout.on("error", (error: NodeJS.ErrnoException) => {

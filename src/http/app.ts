@@ -34,6 +34,7 @@ import { reportRoutes } from "./routes/reports.js";
 import { searchRoutes } from "./routes/search.js";
 import { subscriptionRoutes } from "./routes/subscriptions.js";
 import { resourceSyncRoutes } from "./routes/resourcesync.js";
+import { tokenRoutes } from "./routes/tokens.js";
 import { updateLogRoutes } from "./routes/update-log.js";
 import { validationRoutes } from "./routes/validation.js";
 import { vocabularyRoutes } from "./routes/vocabularies.js";
@@ -69,6 +70,7 @@ const routes: Route[] = [
   ...reportRoutes,
   ...harvestRoutes,
   ...crawlRoutes,
+  ...tokenRoutes,
   ...operatingRoutes,
   {
     method: "get",

@@ -40,7 +40,7 @@ async function operation({
   }));
   return {
     summary,
-    security: access ? [{ token: [] }] : [],
+    security: access ? [{ token: [access] }] : [],
     parameters: [...inPath, ...query.map((name) => queryParameter(name, path))],
     requestBody: takes && { required: true, content: await requestContent(takes) },
     responses: {

@@ -3,6 +3,8 @@ import type { ZodType } from "zod";
 import { Problem } from "../base/problem.js";
 import { Addresses } from "../formats/addresses.js";
 import { type View, viewOf } from "../log/datasets.js";
+import type { Scope } from "../store/schema/tokens.js";
+import type { Bearer } from "./access.js";
 import { type ParameterName, Parameters } from "./parameters.js";
 import type { Service } from "./service.js";
 
@@ -14,8 +16,8 @@ export interface Route {
   method: "get" | "post" | "put" | "delete";
   path: string;
   summary: string;
-  /** Anyone, if absent. A writer has a token for the dataset, and a holder has any token. */
-  access?: "holder" | "writer" | "owner";
+  /** The scope that a token needs, for the dataset in the path if there is one. Anyone may, if absent. */
+  access?: Scope | "owner";
   /** It needs no token, and yet a read-only server refuses it. */
   writes?: boolean;
   query?: readonly ParameterName[];
@@ -31,8 +33,9 @@ export interface Route {
 /** One request. */
 export class Call {
   readonly query: Parameters;
-  /** Where the route needs a token: the datasets that it is for. */
-  grant: string[] | "owner" = [];
+  readonly started = performance.now();
+  /** Who was admitted, where a token is needed. */
+  bearer?: Bearer;
 
   constructor(
     readonly service: Service,

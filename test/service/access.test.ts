@@ -55,7 +55,7 @@ test("a token writes to its own datasets until it is revoked, and makes no token
   expect(await refusal(send("POST", "/tokens", token, '{"datasets": ["theirs"]}'))).toMatch(/^403 /);
   expect(await refusal(send("GET", "/tokens", token))).toMatch(/^403 /);
   const listed = await json(send("GET", "/tokens", OWNER));
-  expect(Object.keys(listed[0]).sort()).toEqual(["created", "datasets", "id", "label"]);
+  expect(Object.keys(listed[0]).sort()).toEqual(["created", "datasets", "expires", "id", "label", "revoked", "scopes"]);
   await send("DELETE", `/tokens/${id}`, OWNER);
   expect(await refusal(publish(send, "mine", token))).toMatch(/^401 .*revoked/);
 });

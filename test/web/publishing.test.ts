@@ -220,7 +220,7 @@ test("a sign-in serves the pages of its datasets alone, and ends with its token 
   await withServer({ readOnly: true }, (url) => refused(post(`${url}${path}/settings`, {}), 403, "read-only"));
   const clock = () => new Date(Date.now() + limits.signInHours * 3_600_000);
   await withServer({ clock, readOnly: true }, (url) => refused(request(url + path), 200, "Sign in to publish"));
-  await revokeToken(service.store.db, id);
+  await revokeToken(service.store.db, id, new Date());
   await refused(post(`${path}/settings`, {}), 403, "You are not signed in");
 });
 

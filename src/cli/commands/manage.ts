@@ -2,10 +2,9 @@ import { limits } from "../../base/limits.js";
 import { counted } from "../../base/wording.js";
 import { parseJson } from "../../rdf/read/json.js";
 import { wholeText } from "../../rdf/read/source.js";
-import type { Token } from "../../store/tokens.js";
 import { type Api, type ConnectionOptions, datasetPath, withApi } from "../api.js";
 import { inputFile } from "../files.js";
-import { megabytes, print, printJson, tell, writeOut } from "../terminal.js";
+import { megabytes, print, printJson, writeOut } from "../terminal.js";
 
 export function exportDataset(
   dataset: string,
@@ -44,33 +43,4 @@ export async function settings(dataset: string, path: string | undefined, option
 async function settingsIn(path: string): Promise<string> {
   const file = await inputFile(path);
   return JSON.stringify(parseJson(await wholeText(file, limits.editLength), file.name, 1));
-}
-
-export function createToken(datasets: string[], options: ConnectionOptions & { label?: string }): Promise<void> {
-  const work = async (api: Api): Promise<void> => {
-    const body = JSON.stringify({ datasets, label: options.label });
-    const made = await api.json<Token & { token: string }>("POST", "/tokens", { type: "application/json", body });
-    if (options.json) return printJson(made);
-    tell(`Token ${made.id} may write to ${datasets.join(", ")}. It is shown only this once:`);
-    print(made.token);
-  };
-  return withApi(options, work, { creates: true });
-}
-
-export function listTokens(options: ConnectionOptions): Promise<void> {
-  return withApi(options, async (api) => {
-    const tokens = await api.json<Token[]>("GET", "/tokens");
-    if (options.json) return printJson(tokens);
-    if (tokens.length === 0) tell("There are no tokens, so nobody can write over HTTP.");
-    for (const { id, created, datasets, label } of tokens)
-      print([id, created, datasets.join(","), label ?? ""].join("  ").trim());
-  });
-}
-
-export function revokeToken(id: string, options: ConnectionOptions): Promise<void> {
-  return withApi(options, async (api) => {
-    const revoked = await api.json("DELETE", `/tokens/${encodeURIComponent(id)}`);
-    if (options.json) printJson(revoked);
-    else print(`Token ${id} is revoked.`);
-  });
 }

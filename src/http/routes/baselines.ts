@@ -92,7 +92,7 @@ export const baselineRoutes: Route[] = [
     method: "post",
     path: "/datasets/:dataset/baselines",
     summary: "Make a baseline of the latest release",
-    access: "writer",
+    access: "publish",
     async handle(call) {
       const baseline = await requestBaseline(call.service, await call.view());
       const headers = { location: call.addresses.baseline(baseline.file.sequence) };

@@ -8,7 +8,7 @@ import { endsOf } from "../../log/read/net-patch.js";
 import { findDefinition } from "../../sources/definitions/definitions.js";
 import { listPoints, readPoint } from "../../sources/crawling/points.js";
 import type { CrawlPoint } from "../../store/schema/crawls.js";
-import { holdsTokenFor } from "../access.js";
+import { holdsScope } from "../access.js";
 import { negotiate, type ReplyOptions, sendJson, sendStream, sendText } from "../reply.js";
 import type { Call, Route } from "../route.js";
 import { positionOf, startOf } from "../selection.js";
@@ -21,7 +21,7 @@ const WITHHELD = "Only a token holder may read the cause, since the dataset with
 export async function shownPoints(call: Call, points: CrawlPoint[]): Promise<CrawlPoint[]> {
   const { settings } = await datasetOrNew(call.service.store.db, call.datasetName);
   const withholds = settings.withhold?.length || settings.marc?.withhold?.length;
-  if (!withholds || (await holdsTokenFor(call, [call.datasetName]))) return points;
+  if (!withholds || (await holdsScope(call, "manage", [call.datasetName]))) return points;
   return points.map((point) => ({ ...point, failure: point.failure && WITHHELD, notes: [] }));
 }
 

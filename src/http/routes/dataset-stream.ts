@@ -77,7 +77,7 @@ export const datasetStreamRoutes: Route[] = [
     method: "post",
     path: "/datasets/:dataset/stream/input",
     summary: "Publish a timestamped graph as the new description of its subjects",
-    access: "writer",
+    access: "publish",
     query: RELEASE_OPTIONS,
     takes: GRAPH_TYPES,
     handle: postGraph,

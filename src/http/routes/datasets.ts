@@ -89,7 +89,7 @@ export const datasetRoutes: Route[] = [
     method: "put",
     path: "/datasets/:dataset",
     summary: "Replace the settings, creating the dataset if it is new",
-    access: "writer",
+    access: "manage",
     takes: { "application/json": loadSettingsSchema },
     handle: putSettings,
   },

@@ -67,7 +67,7 @@ export const editRoutes: Route[] = [
     method: "put",
     path: "/datasets/:dataset/entity",
     summary: "Create an entity, or replace its description",
-    access: "writer",
+    access: "publish",
     query: ["iri", "format", ...RELEASE_OPTIONS],
     takes: {
       "text/turtle": undefined,
@@ -81,7 +81,7 @@ export const editRoutes: Route[] = [
     method: "delete",
     path: "/datasets/:dataset/entity",
     summary: "Delete an entity",
-    access: "writer",
+    access: "publish",
     query: ["iri", ...RELEASE_OPTIONS],
     handle: (call) => editEntity(call, { op: "delete" }),
   },
@@ -89,7 +89,7 @@ export const editRoutes: Route[] = [
     method: "post",
     path: "/datasets/:dataset/changes",
     summary: "Publish a batch of edits, an RDF Patch or Talis Changesets as one release",
-    access: "writer",
+    access: "publish",
     query: RELEASE_OPTIONS,
     takes: {
       "application/json": loadBatchSchema,

@@ -11,7 +11,7 @@ import { explain, harvestDocument } from "../../sources/definitions/document.js"
 import { parseInterval } from "../../sources/definitions/interval.js";
 import type { CrawlOptions } from "../../sources/crawling/run.js";
 import type { Definition } from "../../store/schema/crawls.js";
-import { isOwner } from "../access.js";
+import { holdsScope } from "../access.js";
 import { bodyText, parseJson } from "../body.js";
 import { negotiate, sendJson } from "../reply.js";
 import type { Call, LazySchema, Route } from "../route.js";
@@ -36,7 +36,7 @@ export async function permitted(call: Call, asked: Definition): Promise<Definiti
   const definition = await withReadKeys(call.service.store.db, asked);
   checkedName(call.datasetName);
   if (definition.every) parseInterval(definition.every);
-  if (await isOwner(call)) return definition;
+  if (await holdsScope(call, "operate")) return definition;
   if ((definition.maxBytes ?? 0) > limits.fetchedDumpBytes)
     throw new Problem(`Only the operator may allow a dump of more than ${figure(limits.fetchedDumpBytes)} bytes.`, 403);
   return { ...definition, allowPrivate: undefined };
@@ -105,7 +105,7 @@ function sendAsItRuns(call: Call, work: (send: (event: CrawlEvent) => void) => P
   return new Response(ReadableStream.from(lines), { headers });
 }
 
-const definitionRoute = { path: "/datasets/:dataset/harvest", access: "writer" } as const;
+const definitionRoute = { path: "/datasets/:dataset/harvest", access: "manage" } as const;
 
 export const harvestRoutes: Route[] = [
   {
@@ -135,7 +135,7 @@ export const harvestRoutes: Route[] = [
     method: "post",
     path: "/datasets/:dataset/crawls",
     summary: "Crawl now, after storing the definition in the body if there is one",
-    access: "writer",
+    access: "manage",
     query: ["allowShrink"],
     takes: { "application/json": loadSchema },
     gives: ["application/json", NDJSON],

@@ -14,7 +14,7 @@ import { entriesOf, ENTRY_COLUMNS, statusOf } from "../../subscriptions/lists/st
 import { toMatchResult } from "../../subscriptions/matching/tally.js";
 import { currentParts, matcherFor } from "../../subscriptions/lists/upkeep.js";
 import { mostWanted, stillWanted, wantedEntry, withdrawWanted } from "../../subscriptions/lists/wanted.js";
-import { holdsToken } from "../access.js";
+import { holdsScope } from "../access.js";
 import { bodyText, checked, mediaTypeOf, parseJson } from "../body.js";
 import { limitRate } from "../rate.js";
 import { negotiate, sendJson, sendStream } from "../reply.js";
@@ -38,8 +38,11 @@ const schemas = (): Promise<typeof import("../../subscriptions/lists/schema.js")
 
 /** Refuses whoever may not make a list now. */
 export async function admitNewList(call: Call): Promise<void> {
-  if (call.service.listsNeedToken && !(await holdsToken(call)))
-    throw new Problem("On this server, making a watch list needs a bearer token. Ask its operator for one.", 401);
+  if (call.service.listsNeedToken && !(await holdsScope(call, "lists")))
+    throw new Problem(
+      "On this server, making a watch list needs a bearer token with the scope “lists”. Ask its operator for one.",
+      401,
+    );
   await limitRate(call, NEW_LISTS);
 }
 
@@ -239,7 +242,7 @@ export const listRoutes: Route[] = [
     method: "get",
     path: "/datasets/:dataset/wanted",
     summary: "What catalogers want most, without who they are",
-    access: "writer",
+    access: "manage",
     handle: async (call) => sendJson(call, await mostWanted(call.service, await call.view()), secretly()),
   },
 ];

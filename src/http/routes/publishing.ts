@@ -16,6 +16,7 @@ import {
 } from "../../log/publish/publish.js";
 import { contextLoader } from "../../net/contexts.js";
 import { encodeIri } from "../../rdf/terms.js";
+import { publisherOf } from "../access.js";
 import { bodyOf } from "../body.js";
 import { sendJson } from "../reply.js";
 import type { Call, Route } from "../route.js";
@@ -52,6 +53,8 @@ export function publishAsAsked(call: Call, propose: Propose, publication: Public
     message: query.text("message") ?? publication.message,
     allowShrink: publication.allowShrink,
     idempotency: key && !dryRun ? { key, requestHash: createHash("sha256").update(request).digest("hex") } : undefined,
+    publisher: publisherOf(call),
+    started: call.started,
     onProgress: service.onProgress,
   });
 }
@@ -123,7 +126,7 @@ export const publishingRoutes: Route[] = [
     method: "post",
     path: "/datasets/:dataset/releases",
     summary: "Publish the body as a dump",
-    access: "writer",
+    access: "publish",
     query: [...RELEASE_OPTIONS, "format", "base", "partial", "entity", "allowShrink", "allowOlder", "skipBadRecords"],
     takes: Object.fromEntries(DUMP_TYPES.map((type) => [type, undefined])),
     handle: publishDump,
@@ -132,7 +135,7 @@ export const publishingRoutes: Route[] = [
     method: "post",
     path: "/datasets/:dataset/releases/:release/revert",
     summary: "Undo a release with a new one",
-    access: "writer",
+    access: "publish",
     query: RELEASE_OPTIONS,
     handle: revert,
   },

@@ -6,6 +6,7 @@ import { wholeText } from "../../rdf/read/source.js";
 import type { Narrowing } from "../../store/schema/streams.js";
 import { listQueries, type QueryDocument, registerQuery } from "../../streams/queries/register.js";
 import { removeStream } from "../../streams/registry.js";
+import { grantOf } from "../access.js";
 import { bodyOf, mediaTypeOf } from "../body.js";
 import { Parameters } from "../parameters.js";
 import { sendJson } from "../reply.js";
@@ -36,7 +37,7 @@ async function postQuery(call: Call): Promise<Response> {
   const isForm = mediaTypeOf(call) === FORM_TYPE && body.startsWith("query=");
   const name = await registerQuery(call.service, {
     text: isForm ? new URLSearchParams(body).get("query")! : body,
-    holder: call.grant,
+    holder: grantOf(call),
     name: call.query.text("name"),
     keep: call.query.duration("keep"),
     narrow,
@@ -50,7 +51,7 @@ export const queryRoutes: Route[] = [
     method: "post",
     path: "/queries",
     summary: "Register a continuous query, and get the stream of its results",
-    access: "holder",
+    access: "streams",
     query: ["name", "keep"],
     takes: { [QUERY_TYPE]: undefined, [FORM_TYPE]: undefined },
     handle: postQuery,
@@ -59,24 +60,24 @@ export const queryRoutes: Route[] = [
     method: "get",
     path: "/queries",
     summary: "The continuous queries",
-    access: "holder",
+    access: "streams",
     handle: async (call) => sendJson(call, await listQueries(call.service), UNCACHED),
   },
   {
     method: "get",
     path: "/queries/:name",
     summary: "A continuous query, and whether it runs",
-    access: "holder",
+    access: "streams",
     handle: async (call) => sendJson(call, await queryNamed(call), UNCACHED),
   },
   {
     method: "delete",
     path: "/queries/:name",
     summary: "Remove a continuous query with its results",
-    access: "holder",
+    access: "streams",
     async handle(call) {
       const { id, name } = await queryNamed(call);
-      await removeStream(call.service.store, name, call.grant);
+      await removeStream(call.service.store, name, grantOf(call));
       return sendJson(call, { id, removed: true });
     },
   },

@@ -19,6 +19,7 @@ import {
 } from "../../streams/registry.js";
 import { RESULTS_TYPE, toCells, toResults } from "../../streams/solutions.js";
 import { readElement, receive, storedFeed, toElement } from "../../streams/stored.js";
+import { grantOf } from "../access.js";
 import { bodyText } from "../body.js";
 import { describeStream, GRAPH_TYPES, INBOX_TYPES, PAGING, postedTo, sendElement, sendInbox } from "../inbox.js";
 import { negotiate, sendJson, sendText } from "../reply.js";
@@ -85,7 +86,7 @@ async function postGraphs(call: Call): Promise<Response> {
   const stream = await streamOf(call);
   if (stream.plan)
     throw new Problem(`The stream “${stream.name}” holds the results of a query, and has no input.`, 404);
-  checkWriter(stream, call.grant);
+  checkWriter(stream, grantOf(call));
   const { posted } = await postedTo(call, `${iriOf(call)}/output/`);
   const first = await receive(call.service, stream, posted);
   const elements = posted.map((_, index) => elementIri(iriOf(call), first + index));
@@ -119,12 +120,12 @@ export const streamRoutes: Route[] = [
     method: "put",
     path: "/streams/:name",
     summary: "Make a free-standing stream, or change its timing",
-    access: "holder",
+    access: "streams",
     query: ["keep", "lateness"],
     async handle(call) {
       if ((await bodyText(call)).trim()) throw new Problem("This takes no body. Give keep and lateness in the query.");
       const timing = { keep: call.query.duration("keep"), lateness: call.query.duration("lateness") };
-      const isNew = await putStream(call.service.store, nameOf(call), call.grant, timing);
+      const isNew = await putStream(call.service.store, nameOf(call), grantOf(call), timing);
       const [id, input, output] = ["", "/input", "/output"].map((part) => iriOf(call) + part);
       return sendJson(call, { id, input, output }, isNew ? { status: 201, headers: { location: iriOf(call) } } : {});
     },
@@ -133,9 +134,9 @@ export const streamRoutes: Route[] = [
     method: "delete",
     path: "/streams/:name",
     summary: "Remove a stream with its elements",
-    access: "holder",
+    access: "streams",
     async handle(call) {
-      await removeStream(call.service.store, nameOf(call), call.grant);
+      await removeStream(call.service.store, nameOf(call), grantOf(call));
       return sendJson(call, { id: iriOf(call), removed: true });
     },
   },
@@ -159,7 +160,7 @@ export const streamRoutes: Route[] = [
     method: "post",
     path: "/streams/:name/input",
     summary: "Add timestamped graphs",
-    access: "holder",
+    access: "streams",
     takes: GRAPH_TYPES,
     handle: postGraphs,
   },

@@ -19,7 +19,7 @@ import {
   subscribe,
 } from "../../subscriptions/delivery/subscriptions.js";
 import { currentParts } from "../../subscriptions/lists/upkeep.js";
-import { holdsTokenFor } from "../access.js";
+import { holdsScope } from "../access.js";
 import { bodyOf, parseJson } from "../body.js";
 import { limitRate } from "../rate.js";
 import { sendJson } from "../reply.js";
@@ -61,7 +61,8 @@ async function placeOrder(
 ): Promise<Subscription> {
   if (order.channel === "email" && !call.service.mailer)
     throw new Problem("This service sends no mail, since its operator has not set SMTP_URL.", 422);
-  const isAgreed = order.channel !== "email" && (await holdsTokenFor(call, datasets));
+  const isAgreed =
+    order.channel !== "email" && (await holdsScope(call, datasets.length > 0 ? "manage" : "operate", datasets));
   await limitAsking(call, order);
   const secret = order.channel === "webhook" ? (order.secret ?? newWebhookSecret()) : undefined;
   return subscribe(call.service, { ...order, ...to, secret }, isAgreed);
@@ -158,7 +159,7 @@ export const subscriptionRoutes: Route[] = [
     method: "get",
     path: "/datasets/:dataset/subscriptions",
     summary: "How deliveries of a dataset's changes are going",
-    access: "writer",
+    access: "manage",
     query: ["failing", "after"],
     handle: allSubscribers,
   },
@@ -166,7 +167,7 @@ export const subscriptionRoutes: Route[] = [
     method: "delete",
     path: "/datasets/:dataset/subscriptions/:number",
     summary: "End a subscription to the dataset",
-    access: "writer",
+    access: "manage",
     async handle(call) {
       await dismiss(call);
       return sendJson(call, { ended: true });

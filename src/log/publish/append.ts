@@ -12,7 +12,7 @@ import { RowMaker, type Rows } from "./rows.js";
 
 export type ReleaseFacts = Pick<
   Release,
-  "published" | "message" | "counts" | "entities" | "triples" | "idempotencyKey" | "requestHash"
+  "published" | "message" | "counts" | "entities" | "triples" | "idempotencyKey" | "requestHash" | "publisher"
 >;
 
 export interface Appended {
@@ -29,6 +29,7 @@ export async function append(
   before: Dataset,
   drafts: AsyncIterable<Draft[]>,
   facts: ReleaseFacts,
+  started: number,
 ): Promise<Appended> {
   const { db } = transaction;
   const dataset = before.id === 0 ? await saveDataset(db, before) : before;
@@ -60,6 +61,7 @@ export async function append(
     first: dataset.head + 1,
     last: head,
     digest,
+    milliseconds: Math.round(performance.now() - started),
     patchSeed,
     previousPatchSeed: dataset.patchSeed,
   };

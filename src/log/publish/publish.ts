@@ -1,6 +1,6 @@
 import { Lexicon } from "../../authority/lexicon.js";
 import { Problem } from "../../base/problem.js";
-import type { Dataset, Release, ReleaseCounts } from "../../store/schema/log.js";
+import type { Dataset, Publisher, Release, ReleaseCounts } from "../../store/schema/log.js";
 import type { Session } from "../../store/store.js";
 import { makeDueBaselines } from "../baselines/schedule.js";
 import { noCounts, Summariser } from "../counts.js";
@@ -20,6 +20,9 @@ export interface PublishOptions {
   /** Backfills: the release is published as of then. */
   date?: Date;
   message?: string;
+  publisher?: Publisher;
+  /** The `performance.now()` at which the input began to arrive. */
+  started?: number;
   dryRun?: boolean;
   allowShrink?: boolean;
   /** A repeat of the same request under the same key gives the first one's release. */
@@ -56,6 +59,7 @@ export async function publish(
   propose: Propose,
   options: PublishOptions = {},
 ): Promise<Outcome> {
+  const { started = performance.now() } = options;
   const outcome = await asWriter(log.store, name, async (view, session) => {
     const earlier = await earlierOutcome(view, options);
     if (earlier) return earlier;
@@ -65,7 +69,7 @@ export async function publish(
     const proposal = await propose(context);
     const { genidBase } = proposal;
     const dataset = { ...view.dataset, settings: { ...settings, genidBase } };
-    return release(log, session, { ...context, dataset, genidBase }, proposal, options);
+    return release(log, session, { ...context, dataset, genidBase }, proposal, { ...options, started });
   });
   if (outcome.release && !outcome.repeated) await afterRelease(log, outcome.dataset, outcome.release, options);
   return outcome;
@@ -76,7 +80,7 @@ async function release(
   session: Session,
   context: Context,
   proposal: Proposal,
-  options: PublishOptions,
+  options: PublishOptions & { started: number },
 ): Promise<Outcome> {
   const { dataset } = context;
   const changes = new Changes(context);
@@ -115,11 +119,13 @@ async function release(
       counts,
       published: publicationTime(dataset, log.clock(), options.date),
       message: options.message ?? null,
+      publisher: options.publisher ?? null,
       idempotencyKey: options.idempotency?.key ?? null,
       requestHash: options.idempotency?.requestHash ?? null,
     };
     const appended = await session.atomically((transaction) => {
-      const write = (all: AsyncIterable<Draft[]>): Promise<Appended> => append(transaction, dataset, all, facts);
+      const write = (all: AsyncIterable<Draft[]>): Promise<Appended> =>
+        append(transaction, dataset, all, facts, options.started);
       return dataset.head === 0 ? withFirstBaseline(transaction, drafts, write) : write(drafts);
     });
     return { ...outcome, ...appended };

@@ -132,6 +132,7 @@ export class Run {
       return propose(context);
     };
     const outcome = await publish(harvester, point.dataset, fenced, {
+      publisher: "crawl",
       message: `Crawl ${point.number} of ${nameOf(this.row.definition.source)}`,
       onProgress: (step, done) => this.options.onProgress?.(`${step} entity ${figure(done)}`),
       ...options,

@@ -46,6 +46,9 @@ export interface ReleaseCounts extends Summary {
   triplesRemoved: number;
 }
 
+/** The operator is a command with access to the database. A token goes by its id. */
+export type Publisher = "operator" | "crawl" | `token ${string}`;
+
 export const releases = pgTable(
   "releases",
   {
@@ -64,6 +67,9 @@ export const releases = pgTable(
     previousPatchSeed: uuid("previous_patch_seed"),
     idempotencyKey: text("idempotency_key"),
     requestHash: text("request_hash"),
+    publisher: text().$type<Publisher>(),
+    /** How long publishing took, up to the commit. */
+    milliseconds: count("milliseconds"),
   },
   (table) => [
     primaryKey({ columns: [table.datasetId, table.number] }),

@@ -9,6 +9,7 @@ import { admitNewList } from "../../http/routes/lists.js";
 import { listDatasets } from "../../log/datasets.js";
 import { sequenceAt } from "../../log/read/releases.js";
 import { fetchForList, openPresets } from "../../sources/presets/watchlists.js";
+import { lackOf } from "../../store/tokens.js";
 import { createList, noteInput, viewsOf } from "../../subscriptions/lists/lists.js";
 import { toMatchResult } from "../../subscriptions/matching/tally.js";
 import { wantedEntry } from "../../subscriptions/lists/wanted.js";
@@ -63,7 +64,7 @@ async function startPage(call: Call, refused?: Refused): Promise<Response> {
         </Empty>
       ) : (
         <form method="post" action={`${root}/watchlists`} enctype="multipart/form-data" data-progress="Matching…">
-          {listsNeedToken && !(await signedIn(call)) && (
+          {listsNeedToken && !(await isSignedInForLists(call)) && (
             <Notice tone="warning">
               On this server, making a list needs a token from its operator.{" "}
               <a href={`${root}/publishing?next=${root}/watchlists`}>Sign in</a> with it first.
@@ -147,9 +148,13 @@ async function create(call: Call, sent: Sent): Promise<Response> {
   return seeOther(`${readerOf(call).root}/watchlists/${key}/entries?after-input=new`);
 }
 
-/** One who has signed in is a token holder. */
+async function isSignedInForLists(call: Call): Promise<boolean> {
+  const token = await signedIn(call);
+  return !!token && !lackOf(token, "lists");
+}
+
 async function admit(call: Call): Promise<void> {
-  if (!(await signedIn(call))) await admitNewList(call);
+  if (!(await isSignedInForLists(call))) await admitNewList(call);
 }
 
 export const startPages: Page[] = [

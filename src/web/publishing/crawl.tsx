@@ -182,7 +182,7 @@ async function act(desk: Desk, typed: URLSearchParams): Promise<Response> {
   return seeOther(desk.to("/crawl"));
 }
 
-export const crawlPages: Page[] = deskPages("/crawl", {
+export const crawlPages: Page[] = deskPages("/crawl", "manage", {
   get: (desk) => crawlPage(desk),
   async post(desk) {
     const typed = await desk.fields();

@@ -1,10 +1,12 @@
 import type { Child } from "hono/jsx";
 import { Problem } from "../../base/problem.js";
 import { titleOf } from "../../formats/records.js";
-import { requireWritable } from "../../http/access.js";
+import { admit, requireWritable } from "../../http/access.js";
 import type { Call } from "../../http/route.js";
 import { datasetOrNew } from "../../log/datasets.js";
 import type { Dataset } from "../../store/schema/log.js";
+import type { Scope } from "../../store/schema/tokens.js";
+import { lackOf, type Token } from "../../store/tokens.js";
 import { Notice } from "../components/blocks.js";
 import { Layout } from "../components/layout.js";
 import { fieldsOf } from "../form.js";
@@ -17,12 +19,12 @@ import { signInPage, SignOut } from "./sign-in.js";
 const FORM_LENGTH = 1_000_000;
 
 const TABS = {
-  Upload: "",
-  Retire: "/retire",
-  Crawl: "/crawl",
-  Settings: "/settings",
-  Subscribers: "/subscribers",
-};
+  Upload: { path: "", scope: "publish" },
+  Retire: { path: "/retire", scope: "publish" },
+  Crawl: { path: "/crawl", scope: "manage" },
+  Settings: { path: "/settings", scope: "manage" },
+  Subscribers: { path: "/subscribers", scope: "manage" },
+} as const;
 
 /** Messages name the command's options. The forms call them otherwise. */
 const OPTIONS: Record<string, string> = {
@@ -61,12 +63,13 @@ export class Desk {
 
   send(tab: keyof typeof TABS, title: string, content: Child, problem?: Problem): Response {
     const { call, dataset } = this;
+    const tabs = Object.entries(TABS).filter(([, { scope }]) => !lackOf(call.bearer as Token, scope));
     return sendPage(
       call,
       <Layout title={title} dataset={dataset.id ? dataset : undefined} section="Publish">
         <div class="desk">
           <nav class="tabs" aria-label="Publishing">
-            {Object.entries(TABS).map(([name, path]) => (
+            {tabs.map(([name, { path }]) => (
               <a href={this.to(path)} aria-current={name === tab ? "page" : undefined}>
                 {name}
               </a>
@@ -88,7 +91,7 @@ export class Desk {
 type Handler = (desk: Desk) => Response | Promise<Response>;
 
 /** The pages at one path under a dataset's desk. Every one of them checks the token. */
-export function deskPages(path: string, handlers: { get?: Handler; post?: Handler }): Page[] {
+export function deskPages(path: string, scope: Scope, handlers: { get?: Handler; post?: Handler }): Page[] {
   return Object.entries(handlers).map(([method, handle]) => ({
     method: method === "post" ? method : undefined,
     path: `/publishing/:dataset${path}`,
@@ -101,7 +104,7 @@ export function deskPages(path: string, handlers: { get?: Handler; post?: Handle
         const problem = new Problem("You are not signed in, so nothing was done. Sign in, and send it again.", 403);
         return signInPage(call, handlers.get ? here : "", problem);
       }
-      if (!token.datasets.includes(name)) throw new Problem(`Your token is not for the dataset “${name}”.`, 403);
+      admit(call, token, scope);
       if (method === "post") requireWritable(call);
       return handle(new Desk(call, await datasetOrNew(call.service.store.db, name)));
     },

@@ -2,6 +2,7 @@ import { ACTIVITY_TYPES } from "../../authority/standing.js";
 import { sha256 } from "../../base/hash.js";
 import { Problem } from "../../base/problem.js";
 import { counted, figure } from "../../base/wording.js";
+import { publisherOf } from "../../http/access.js";
 import type { PossibleMove, Preview, Sample, WaitingUpload } from "../../store/schema/previews.js";
 import { Empty, Facts, Notice, Pager } from "../components/blocks.js";
 import { Choice } from "../components/forms.js";
@@ -243,7 +244,7 @@ async function act(desk: Desk, upload: WaitingUpload, fields: URLSearchParams): 
     return linkTo(desk, upload, list, Number(fields.get("page")) || page) + (isChanged ? "&chosen=1" : "");
   if (preview.shrinks && !fields.has("shrink"))
     throw new Problem("Nothing was published. Tick “I mean to remove this much” first.", 422);
-  const release = await publishUpload(service, { ...upload, preview });
+  const release = await publishUpload(service, { ...upload, preview }, publisherOf(desk.call));
   return release ? readerOf(desk.call).addresses.to(`releases/${release.number}`) : desk.to();
 }
 
@@ -256,7 +257,7 @@ async function withUpload(desk: Desk, handle: (upload: WaitingUpload) => Promise
   return handle(await readUpload(service, dataset.name, id));
 }
 
-export const previewPages: Page[] = deskPages("/uploads/:upload", {
+export const previewPages: Page[] = deskPages("/uploads/:upload", "publish", {
   get: (desk) => withUpload(desk, (upload) => previewPage(desk, upload)),
   post: (desk) =>
     withUpload(desk, async (upload) => {

@@ -2,6 +2,7 @@ import { headingOf } from "../../authority/headings.js";
 import { Problem } from "../../base/problem.js";
 import { counted, someOf } from "../../base/wording.js";
 import { checked } from "../../http/body.js";
+import { publisherOf } from "../../http/access.js";
 import type { Log, View } from "../../log/datasets.js";
 import { proposeBatch } from "../../log/edit/batch.js";
 import type { Batch } from "../../log/edit/operations.js";
@@ -110,10 +111,12 @@ async function batchFrom({ call }: Desk, typed: URLSearchParams): Promise<Batch>
   return checked({ message: reason, operations: [{ ...operation, iri, reason }] }, batchSchema);
 }
 
-function run({ call: { service }, dataset }: Desk, batch: Batch, options: PublishOptions): Promise<Outcome> {
+function run({ call, dataset }: Desk, batch: Batch, options: PublishOptions): Promise<Outcome> {
+  const { service } = call;
   const loadContext = contextLoader(undefined, service.outbound);
   return publish(service, dataset.name, (context) => proposeBatch(context, batch, loadContext), {
     ...options,
+    publisher: publisherOf(call),
     allowShrink: true,
     message: batch.message,
   });
@@ -152,7 +155,7 @@ async function retire(desk: Desk, typed: URLSearchParams): Promise<Response> {
   return seeOther(outcome.release ? addresses.to(`releases/${outcome.release.number}`) : desk.to("/retire"));
 }
 
-export const retirePages: Page[] = deskPages("/retire", {
+export const retirePages: Page[] = deskPages("/retire", "publish", {
   get: (desk) => retirePage(desk, desk.call.query.search),
   async post(desk) {
     const typed = await desk.fields();

@@ -8,7 +8,7 @@ import { requireWritable } from "../../http/access.js";
 import type { Call } from "../../http/route.js";
 import { signIns } from "../../store/schema/sign-ins.js";
 import { tokens } from "../../store/schema/tokens.js";
-import { findToken, newSecret, type Token } from "../../store/tokens.js";
+import { faultOf, findToken, newSecret, type Token, tokenColumns } from "../../store/tokens.js";
 
 /* Only pages read this cookie. The API takes nothing but a bearer token. */
 
@@ -20,17 +20,17 @@ function cookie(call: Call, value: string, maxAge: number): string {
   return generateCookie(COOKIE, value, { path: pathname, httpOnly: true, sameSite: "Lax", secure, maxAge });
 }
 
-/** The token that the browser has signed in with. */
+/** The token that the browser has signed in with, for as long as that is good. */
 export async function signedIn(call: Call): Promise<Token | undefined> {
   const { store, clock } = call.service;
   const secret = getCookie(call.http, COOKIE);
   if (!secret) return undefined;
   const [token] = await store.db
-    .select({ id: tokens.id, label: tokens.label, datasets: tokens.datasets, created: tokens.created })
+    .select(tokenColumns)
     .from(signIns)
     .innerJoin(tokens, eq(tokens.id, signIns.token))
     .where(and(eq(signIns.hash, sha256(secret)), gt(signIns.expires, clock())));
-  return token;
+  return faultOf(token, clock()) ? undefined : token;
 }
 
 /** Gives the value of `Set-Cookie`. */
@@ -38,10 +38,11 @@ export async function signIn(call: Call, typed: string): Promise<string> {
   requireWritable(call);
   const [{ db }, now] = [call.service.store, call.service.clock()];
   const token = await findToken(db, typed.trim());
-  if (!token) throw new Problem("The token is unknown, or has been revoked.", 403);
+  const fault = faultOf(token, now);
+  if (fault) throw new Problem(fault, 403);
   const [secret, lifetime] = [newSecret(), limits.signInHours * HOUR];
   await db.delete(signIns).where(lte(signIns.expires, now));
-  await db.insert(signIns).values({ hash: sha256(secret), token: token.id, expires: new Date(+now + lifetime) });
+  await db.insert(signIns).values({ hash: sha256(secret), token: token!.id, expires: new Date(+now + lifetime) });
   return cookie(call, secret, lifetime / SECOND);
 }
 

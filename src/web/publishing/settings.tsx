@@ -114,7 +114,7 @@ async function save({ call, dataset }: Desk, typed: URLSearchParams): Promise<vo
   });
 }
 
-export const settingsPages: Page[] = deskPages("/settings", {
+export const settingsPages: Page[] = deskPages("/settings", "manage", {
   get: (desk) => settingsPage(desk),
   async post(desk) {
     const typed = await desk.fields();

@@ -3,8 +3,8 @@ import { Problem } from "../../base/problem.js";
 import { counted } from "../../base/wording.js";
 import { titleOf } from "../../formats/records.js";
 import type { Call } from "../../http/route.js";
-import { datasetOrNew } from "../../log/datasets.js";
-import type { Token } from "../../store/tokens.js";
+import { datasetOrNew, listDatasets } from "../../log/datasets.js";
+import { lackOf, type Token } from "../../store/tokens.js";
 import { Input, Refusal } from "../components/forms.js";
 import { Layout } from "../components/layout.js";
 import { fieldsOf } from "../form.js";
@@ -54,18 +54,24 @@ export function SignOut(): Html {
 
 async function datasetsPage(call: Call, token: Token): Promise<Response> {
   const { root } = readerOf(call);
-  const datasets = await Promise.all(token.datasets.map((name) => datasetOrNew(call.service.store.db, name)));
+  const { db } = call.service.store;
+  const first = !lackOf(token, "publish") ? "" : !lackOf(token, "manage") ? "/settings" : undefined;
+  const names = first === undefined ? [] : token.datasets;
+  const datasets = token.scopes.includes("operate")
+    ? await listDatasets(db)
+    : await Promise.all(names.map((name) => datasetOrNew(db, name)));
   return sendPage(
     call,
     <Layout title="Publish" section="Publish">
       <h1>Publish</h1>
       <p class="lead">
-        You are signed in with the token <bdi>{token.label ?? token.id}</bdi>. Choose a dataset.
+        You are signed in with the token <bdi>{token.label ?? token.id}</bdi>.{" "}
+        {first === undefined ? "It is not for publishing." : "Choose a dataset."}
       </p>
       <ul class="list">
         {datasets.map((dataset) => (
           <li>
-            <a class="term" href={`${root}/publishing/${dataset.name}`}>
+            <a class="term" href={`${root}/publishing/${dataset.name}${first}`}>
               <bdi>{titleOf(dataset)}</bdi>
             </a>
             <small class="remarks">

@@ -86,8 +86,8 @@ function Failing({ desk, subscriber }: { desk: Desk; subscriber: ReturnType<type
 }
 
 export const subscriberPages: Page[] = [
-  ...deskPages("/subscribers", { get: subscribersPage }),
-  ...deskPages("/subscribers/:number", {
+  ...deskPages("/subscribers", "manage", { get: subscribersPage }),
+  ...deskPages("/subscribers/:number", "manage", {
     post: (desk) => dismiss(desk.call).then(() => seeOther(desk.to("/subscribers"))),
   }),
 ];

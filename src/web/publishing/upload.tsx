@@ -130,7 +130,7 @@ async function takeUpload(desk: Desk, typed: URLSearchParams): Promise<string> {
   }
 }
 
-export const uploadPages: Page[] = deskPages("", {
+export const uploadPages: Page[] = deskPages("", "publish", {
   get: (desk) => uploadPage(desk),
   async post(desk) {
     const typed = new URLSearchParams();

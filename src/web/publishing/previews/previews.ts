@@ -5,7 +5,7 @@ import { chunks } from "../../../base/collections.js";
 import { Problem } from "../../../base/problem.js";
 import { inputNotes } from "../../../formats/input-notes.js";
 import type { Outbound } from "../../../net/client.js";
-import type { Dataset, Release } from "../../../store/schema/log.js";
+import type { Dataset, Publisher, Release } from "../../../store/schema/log.js";
 import {
   type Basis,
   type PossibleMove,
@@ -66,7 +66,11 @@ export async function choose(log: Previewer, upload: Previewed, made: Choices): 
 }
 
 /** Publishes the activities of the preview, or nothing. */
-export async function publishUpload(log: Previewer, upload: Previewed): Promise<Release | undefined> {
+export async function publishUpload(
+  log: Previewer,
+  upload: Previewed,
+  publisher: Publisher,
+): Promise<Release | undefined> {
   const { basis, choices, fingerprint, shrinks } = upload.preview;
   const differs = new Problem(
     "The dump no longer gives what was previewed. Nothing was published. Preview it again.",
@@ -75,6 +79,7 @@ export async function publishUpload(log: Previewer, upload: Previewed): Promise<
   const { outcome } = await runUpload(log, upload, basis.settings, {
     check: freshness(basis),
     statements: statementsFor(await readList<PossibleMove>(log.store.db, upload, "moves"), choices),
+    publisher,
     allowShrink: shrinks,
     idempotency: { key: keyOf(upload.id), requestHash: fingerprint },
     inspect: expecting(fingerprint, differs),

@@ -26,6 +26,7 @@ export async function runUpload(
   settings: Settings,
   { check, statements, ...options }: Run,
 ): Promise<{ outcome: Outcome; notes: IntakeNotes }> {
+  const started = performance.now();
   const { files, message, date: day, ...reading } = upload.order!;
   const date = day === undefined ? undefined : parsePeriod(day, "--date").start;
   const intake = new Intake(settings, { ...reading, loadContext: contextLoader(undefined, log.outbound) });
@@ -45,7 +46,7 @@ export async function runUpload(
       else intake.successorTable = { name, text: await wholeText(source, limits.documentLength) };
     }
     const detectMoves = statements && false;
-    const outcome = await publish(log, upload.dataset, propose, { ...options, message, date, detectMoves });
+    const outcome = await publish(log, upload.dataset, propose, { ...options, started, message, date, detectMoves });
     return { outcome, notes: intake.notes };
   } finally {
     intake.close();

@@ -1,0 +1,5 @@
+ALTER TABLE "releases" ADD COLUMN "publisher" text;--> statement-breakpoint
+ALTER TABLE "releases" ADD COLUMN "milliseconds" bigint;--> statement-breakpoint
+ALTER TABLE "tokens" ADD COLUMN "scopes" text[] DEFAULT '{"publish","manage","streams","lists"}' NOT NULL;--> statement-breakpoint
+ALTER TABLE "tokens" ADD COLUMN "expires" timestamp (3) with time zone;--> statement-breakpoint
+ALTER TABLE "tokens" ADD COLUMN "revoked" timestamp (3) with time zone;
