@@ -12,6 +12,7 @@ const layers = [
   ["log"],
   ["formats"],
   ["replica", "sources", "subscriptions", "streams"],
+  ["keeping"],
   ["http", "web"],
   ["cli"],
 ];

@@ -17,6 +17,7 @@ import {
   repeatable,
 } from "./options.js";
 import { harvesting, watching } from "./harvest-options.js";
+import { addKeepingCommands } from "./keeping-commands.js";
 import { syncing, verifying } from "./replica-options.js";
 import { tell } from "./terminal.js";
 
@@ -128,6 +129,8 @@ connected(program.command("audit <dataset>"))
   .option("--after <release>", "start after this one")
   .option("--json", "print each as a line of JSON")
   .action(lazily(() => import("./commands/tokens.js"), "audit"));
+
+addKeepingCommands(program);
 
 const token = program.command("token").description("manage the tokens that allow writing over HTTP");
 const tokenCommand = (usage: string): Command =>

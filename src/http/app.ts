@@ -22,6 +22,7 @@ import { eventRoutes } from "./routes/events.js";
 import { harvestRoutes } from "./routes/harvest.js";
 import { historyRoutes } from "./routes/history.js";
 import { advertiseHub, hubRoutes } from "./routes/hub.js";
+import { keepingRoutes } from "./routes/keeping.js";
 import { listFeedRoutes } from "./routes/list-feeds.js";
 import { listRoutes } from "./routes/lists.js";
 import { operatingRoutes } from "./routes/operating.js";
@@ -72,6 +73,7 @@ const routes: Route[] = [
   ...crawlRoutes,
   ...tokenRoutes,
   ...operatingRoutes,
+  ...keepingRoutes,
   {
     method: "get",
     path: "/openapi.json",

@@ -54,7 +54,7 @@ export const PARAMETERS = {
   lateness: { description: "How long a window over the stream stays open after its end." },
   name: { description: "What to call it." },
   title: { description: "What the watch list is called." },
-  dataset: { description: "The datasets that a watch list spans. Without any, all.", type: "array" },
+  dataset: { description: "The datasets to check, or that a watch list spans. Without any, all.", type: "array" },
   revision: {
     description: "With `until`, names one report of a list exactly: both are in its JSON.",
     type: "integer",
