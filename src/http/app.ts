@@ -2,6 +2,7 @@ import { STATUS_CODES } from "node:http";
 import { type Context, Hono } from "hono";
 import { cors } from "hono/cors";
 import { Problem } from "../base/problem.js";
+import { outageOf } from "../store/outages.js";
 import { wantsPage } from "../web/page.js";
 import { problemPage } from "../web/pages/problem.js";
 import { addPages } from "../web/site.js";
@@ -141,7 +142,7 @@ export function createApp(service: Service): Hono {
   app.onError((error, http) => {
     if (error instanceof Problem) return refuse(http, error);
     service.report(error);
-    return refuse(http, new Problem("The service failed. Its log has the cause.", 500));
+    return refuse(http, outageOf(error) ?? new Problem("The service failed. Its log has the cause.", 500));
   });
   return app;
 }

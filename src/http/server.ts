@@ -1,5 +1,5 @@
 import { once, setMaxListeners } from "node:events";
-import { createServer } from "node:http";
+import { createServer, type Server } from "node:http";
 import type { AddressInfo } from "node:net";
 import { getRequestListener } from "@hono/node-server";
 import { messageOf, Problem } from "../base/problem.js";
@@ -15,7 +15,9 @@ export interface Listening {
   close(): Promise<void>;
 }
 
-const DRAIN_MS = 10_000;
+/** Less than the 30 seconds that supervisors commonly wait before they kill. */
+const DRAIN_MS = 25_000;
+const SWEEP_MS = 50;
 
 /** Serves the API, and runs the jobs. */
 export async function listen(
@@ -46,10 +48,19 @@ export async function listen(
     baseUrl: service.baseUrl,
     async close() {
       stop.abort();
-      const deadline = setTimeout(() => server.closeAllConnections(), DRAIN_MS);
-      await once(server.close(), "close");
-      clearTimeout(deadline);
+      await drain(server);
       await jobs;
     },
   };
+}
+
+/** Takes no new connection, and closes each open one once it has had its answer. */
+async function drain(server: Server): Promise<void> {
+  // A busy client would otherwise keep its connection alive until the deadline cut one of its requests.
+  server.prependListener("request", (_, response) => response.setHeader("connection", "close"));
+  const sweep = setInterval(() => server.closeIdleConnections(), SWEEP_MS);
+  const deadline = setTimeout(() => server.closeAllConnections(), DRAIN_MS);
+  await once(server.close(), "close");
+  clearInterval(sweep);
+  clearTimeout(deadline);
 }

@@ -1,12 +1,13 @@
 import fs from "node:fs";
 import { join } from "node:path";
-import { PGlite } from "@electric-sql/pglite";
+import { PGlite, type Transaction } from "@electric-sql/pglite";
 import { PgDialect } from "drizzle-orm/pg-core";
-import { drizzle, PgliteDatabase, PgliteSession } from "drizzle-orm/pglite";
+import { PgliteDatabase, PgliteSession } from "drizzle-orm/pglite";
 import { migrate } from "drizzle-orm/pglite/migrator";
 import { messageOf, Problem } from "../base/problem.js";
 import { Turns } from "../base/turns.js";
 import type { DirectoryLock } from "./directory-lock.js";
+import { Engine, flush } from "./engine.js";
 import { checkSchemaVersion, NOT_SET_UP } from "./schema-version.js";
 import { Signals } from "./signals.js";
 import { migrationsFolder, PLANNED_COLUMNS, type Session, type Store } from "./store.js";
@@ -17,8 +18,7 @@ export async function openEmbedded(lock: DirectoryLock, { readOnly = false } = {
     lock.release();
     throw new Problem(`The database in ${lock.directory} cannot be opened: ${messageOf(error)}`, 503);
   });
-  const db = drizzle(client);
-  const dialect = new PgDialect();
+  const db = databaseOn(client);
   const turns = new Turns();
 
   // The one connection is held for the writing alone, so readers go on while a release is compared.
@@ -27,7 +27,7 @@ export async function openEmbedded(lock: DirectoryLock, { readOnly = false } = {
     atomically: (write) =>
       client.transaction((sql) =>
         write({
-          db: new PgliteDatabase(dialect, new PgliteSession(sql, dialect, undefined), undefined),
+          db: databaseOn(sql),
           copy: async (target, rows) =>
             void (await sql.query(`copy ${target} from '/dev/blob' (format binary)`, [], { blob: new Blob([rows]) })),
         }),
@@ -40,7 +40,7 @@ export async function openEmbedded(lock: DirectoryLock, { readOnly = false } = {
     signals: new Signals(),
     locked: (name, work) => turns.take(name, () => work(session)),
     // PGlite runs no autovacuum.
-    tidy: async () => void (await client.exec(`vacuum (analyze) ${PLANNED_COLUMNS}, datasets, names (sequence)`)),
+    tidy: async () => void (await client.query(`vacuum (analyze) ${PLANNED_COLUMNS}, datasets, names (sequence)`)),
     async close() {
       await client.close();
       lock.release();
@@ -48,35 +48,27 @@ export async function openEmbedded(lock: DirectoryLock, { readOnly = false } = {
   };
 }
 
-async function migrated(folder: string, readOnly: boolean): Promise<PGlite> {
+const dialect = new PgDialect();
+
+/** Drizzle asks a client for nothing but queries and transactions. */
+function databaseOn(client: Engine | Transaction): PgliteDatabase {
+  return new PgliteDatabase(dialect, new PgliteSession(client as Transaction, dialect, undefined), undefined);
+}
+
+async function migrated(folder: string, readOnly: boolean): Promise<Engine> {
   if (!fs.existsSync(folder)) {
     if (readOnly) throw new Error(NOT_SET_UP);
     await initialise(folder);
   }
-  const client = await start(folder);
+  const client = await Engine.start(folder);
   try {
-    await checkSchemaVersion(drizzle(client), readOnly);
-    if (!readOnly) await migrate(drizzle(client), { migrationsFolder });
+    await checkSchemaVersion(databaseOn(client), readOnly);
+    if (!readOnly) await migrate(databaseOn(client), { migrationsFolder });
     return client;
   } catch (error) {
     await client.close();
     throw error;
   }
-}
-
-interface NodeFileSystem {
-  stream_ops: { fsync?(stream: { nfd?: number }): number };
-}
-
-/** PGlite never reaches the disk by itself: it starts with fsync off, and its file system has no such call. */
-async function start(folder: string): Promise<PGlite> {
-  const startParams = [...PGlite.defaultStartParams.filter((param) => param !== "-F"), "-c", "wal_sync_method=fsync"];
-  const client = await PGlite.create(folder, { startParams });
-  (client.Module as unknown as { NODEFS: NodeFileSystem }).NODEFS.stream_ops.fsync = ({ nfd }) => {
-    if (nfd !== undefined) flush(nfd);
-    return 0;
-  };
-  return client;
 }
 
 /** Under another name until it is whole, so that a kill cannot leave half a database. */
@@ -94,9 +86,4 @@ function flushPath(path: string): void {
   const file = fs.openSync(path, fs.statSync(path).isDirectory() ? "r" : "r+");
   flush(file);
   fs.closeSync(file);
-}
-
-function flush(file: number): void {
-  // Windows cannot flush a directory.
-  if (process.platform !== "win32" || !fs.fstatSync(file).isDirectory()) fs.fsyncSync(file);
 }
