@@ -34,6 +34,8 @@ export interface OutboundOptions {
   resolve?: (hostname: string) => Promise<string[]>;
   /** Milliseconds to wait for a connection, for the headers, and for each part of the body. */
   timeout?: number;
+  /** Where HTTP_PROXY, HTTPS_PROXY and NO_PROXY are read. The default is the process's environment. */
+  env?: NodeJS.ProcessEnv;
 }
 
 export function createOutbound(options: OutboundOptions = {}): Outbound {

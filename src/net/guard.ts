@@ -1,9 +1,10 @@
 import { lookup } from "node:dns/promises";
 import { isIP, type LookupFunction } from "node:net";
 import ipaddr from "ipaddr.js";
-import { Agent, buildConnector, fetch, request } from "undici";
+import { buildConnector, EnvHttpProxyAgent, fetch, Pool, request } from "undici";
 import { Problem } from "../base/problem.js";
 import type { Outbound, OutboundOptions } from "./client.js";
+import { checkedTunnel, type Connector, proxiesIn } from "./proxy.js";
 
 const GLOBAL_IPV6 = ipaddr.parseCIDR("2000::/3");
 
@@ -17,7 +18,7 @@ export function isPublicAddress(address: string): boolean {
  * Fetch itself follows at most 20 redirects, only to http and https, and drops credentials between origins.
  */
 export function guarded(options: OutboundOptions): Outbound {
-  const { allowPrivate, allowAddresses = [], resolve = systemResolve, timeout = 30_000 } = options;
+  const { allowPrivate, allowAddresses = [], resolve = systemResolve, timeout = 30_000, env = process.env } = options;
 
   async function allowedAddresses(host: string): Promise<string[]> {
     const addresses = isIP(host) ? [host] : await resolve(host);
@@ -40,15 +41,27 @@ export function guarded(options: OutboundOptions): Outbound {
   };
   const connector = buildConnector({ lookup: guardedLookup, autoSelectFamily: true, timeout });
 
-  const dispatcher = new Agent({
-    headersTimeout: timeout,
-    bodyTimeout: timeout,
-    connect(target, callback) {
-      if (!isIP(target.hostname)) return connector(target, callback);
-      // An IP address is never looked up, so it is checked here.
-      allowedAddresses(target.hostname)
-        .then(() => connector(target, callback))
-        .catch((error: Error) => callback(error, null));
+  const direct: Connector = (target, callback) => {
+    if (!isIP(target.hostname)) return connector(target, callback);
+    // An IP address is never looked up, so it is checked here.
+    allowedAddresses(target.hostname)
+      .then(() => connector(target, callback))
+      .catch((error: Error) => callback(error, null));
+  };
+
+  const timeouts = { headersTimeout: timeout, bodyTimeout: timeout };
+  const dispatcher = new EnvHttpProxyAgent({
+    ...proxiesIn(env),
+    connect: direct,
+    proxyTunnel: !allowPrivate,
+    proxyTls: { timeout },
+    clientFactory: (proxy, own) => new Pool(proxy, { ...own, ...timeouts }),
+    factory(origin, own) {
+      const { connect } = own as { connect: Connector };
+      return new Pool(origin, {
+        ...timeouts,
+        connect: allowPrivate || connect === direct ? connect : checkedTunnel(connect, allowedAddresses),
+      });
     },
   });
   return {
