@@ -21,10 +21,20 @@ export function dataDirectory({ data }: DatabaseOptions): string {
   return data || process.env.TRACINGS_DATA || "tracings-data";
 }
 
+/** The driver would take a part of a misread password for the host, and name it in its error. */
+export function checkDatabaseUrl(url: string): string {
+  const [, authority, rest] = /^postgres(?:ql)?:\/\/([^/?]*)(.*)$/i.exec(url) ?? [];
+  if (authority === undefined)
+    throw new Problem("DATABASE_URL is not an address such as postgres://user:password@host:5432/database.");
+  if (authority.includes(":") && rest!.includes("@"))
+    throw new Problem("DATABASE_URL has an @ after its host. In a password, write / as %2F, ? as %3F and @ as %40.");
+  return url;
+}
+
 /** Opens PostgreSQL or the embedded database. If a server holds that, gives its note; if a command does, waits. */
 export async function reachDatabase(options: DatabaseOptions, mustExist = false): Promise<Store | ServerNote> {
   const url = process.env.DATABASE_URL;
-  if (url) return (await import("../store/postgres.js")).openPostgres(url, options);
+  if (url) return (await import("../store/postgres.js")).openPostgres(checkDatabaseUrl(url), options);
   const directory = dataDirectory(options);
   if (mustExist && !existsSync(join(directory, "lock"))) {
     throw new Problem(`There is no database in ${directory}. Name one with --data, DATABASE_URL or --server.`);

@@ -1,4 +1,4 @@
-import { messageOf } from "../base/problem.js";
+import { safeErrorText } from "../base/secrets.js";
 import type { ServiceParts } from "../http/service.js";
 import { createOutbound } from "../net/client.js";
 import type { Store } from "../store/store.js";
@@ -13,12 +13,6 @@ export function localService(store: Store, allowPrivate = false): ServiceParts &
     outbound: createOutbound({ allowPrivate }),
     manners: { contact: process.env.TRACINGS_CONTACT },
     ownerSecret: newSecret(),
-    report,
+    report: (error) => tell(safeErrorText(error)),
   };
-}
-
-function report(error: unknown): void {
-  // A failed query's own message holds all its parameters. The cause is in the driver's.
-  const cause = (error instanceof Error && error.cause) || error;
-  tell(cause instanceof Error && cause.stack ? cause.stack : messageOf(cause));
 }

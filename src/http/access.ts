@@ -32,6 +32,8 @@ export function admit(call: Call, bearer: Bearer, access: Scope | "owner"): void
     if (lack) throw new Problem(lack, 403);
   }
   call.bearer = bearer;
+  // For the request's line in the log.
+  call.http.set("by", publisherOf(call));
 }
 
 export function requireWritable(call: Call): void {

@@ -1,7 +1,8 @@
 import { STATUS_CODES } from "node:http";
-import { type Context, Hono } from "hono";
+import { type Context, Hono, type MiddlewareHandler } from "hono";
 import { cors } from "hono/cors";
 import { Problem } from "../base/problem.js";
+import { withoutSecrets } from "../base/secrets.js";
 import { outageOf } from "../store/outages.js";
 import { wantsPage } from "../web/page.js";
 import { problemPage } from "../web/pages/problem.js";
@@ -84,7 +85,7 @@ const routes: Route[] = [
   },
 ];
 
-export function createApp(service: Service): Hono {
+export function createApp(service: Service, observer?: MiddlewareHandler): Hono {
   const api = new Hono();
   addPages(api, service, routes);
   for (const route of routes) {
@@ -98,6 +99,7 @@ export function createApp(service: Service): Hono {
 
   const { pathname } = new URL(service.baseUrl);
   const app = new Hono({ strict: false });
+  if (observer) app.use(observer);
   // The CORS middleware answers every OPTIONS. An LDN sender also looks there for what it may post.
   for (const { path, takes } of routes.filter(({ method, takes }) => method === "post" && takes)) {
     for (const root of new Set(["", decodeURI(pathname).replace(/\/$/, "")])) {
@@ -131,12 +133,12 @@ export function createApp(service: Service): Hono {
         app.router.match(method.toUpperCase(), req.path)[0].some(([[, route]]) => route.method !== "ALL"),
       )
       .flatMap(({ method }) => (method === "get" ? ["GET", "HEAD"] : method.toUpperCase()));
-    const allow = [...new Set(methods)].join(", ");
+    const [allow, path] = [[...new Set(methods)].join(", "), withoutSecrets(req.path)];
     return refuse(
       http,
       allow
-        ? new Problem(`${req.path} takes ${allow}.`, 405, {}, { allow })
-        : new Problem(`There is nothing at ${req.path}.`, 404),
+        ? new Problem(`${path} takes ${allow}.`, 405, {}, { allow })
+        : new Problem(`There is nothing at ${path}.`, 404),
     );
   });
   app.onError((error, http) => {

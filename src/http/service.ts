@@ -1,3 +1,5 @@
+import type { Registry } from "prom-client";
+import type { Journal } from "../base/journal.js";
 import type { Log } from "../log/datasets.js";
 import type { PublishOptions } from "../log/publish/publish.js";
 import type { Outbound } from "../net/client.js";
@@ -9,6 +11,11 @@ export interface Service extends Log {
   /** Every link starts with this. It has no slash at its end. */
   baseUrl: string;
   outbound: Outbound;
+  /** The way out to every subscriber, if the operator lets those without a token reach private addresses. */
+  callbacks?: Outbound;
+  journal?: Journal;
+  /** What this process counts, beside the figures in the database. */
+  metrics?: Registry[];
   /** How crawls behave, where their definitions say nothing. */
   manners?: Manners;
   /** Without one, nobody can subscribe by mail. */

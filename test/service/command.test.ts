@@ -98,7 +98,7 @@ describe("beside a running server", () => {
 
   test("a token is listed without its secret, and stops working once revoked", async () => {
     const [id, , ...rest] = (await output(["token", "list"])).trim().split("  ");
-    expect(rest).toEqual(["remote", "Tests"]);
+    expect(rest).toEqual(["publish,manage,streams,lists on remote", "never expires", "Tests"]);
     await output(["token", "revoke", id!]);
     expect(await failure(...remote(["baseline", "remote"]))).toContain("revoked");
   });

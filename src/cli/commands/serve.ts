@@ -1,38 +1,22 @@
+import { collectDefaultMetrics, Registry } from "prom-client";
 import { Problem } from "../../base/problem.js";
+import { version } from "../../base/version.js";
 import { listen, type Listening } from "../../http/server.js";
+import { createOutbound } from "../../net/client.js";
 import type { Store } from "../../store/store.js";
-import { type Mailer, smtpMailer } from "../../subscriptions/delivery/mailer.js";
-import { dataDirectory, type DatabaseOptions, leaveServerNote, reachDatabase, removeServerNote } from "../database.js";
+import { dataDirectory, leaveServerNote, reachDatabase, removeServerNote } from "../database.js";
+import { startJournal } from "../journal.js";
 import { localService } from "../local-service.js";
-import { print, tell } from "../terminal.js";
-
-export interface ServeOptions extends DatabaseOptions {
-  port: number;
-  host: string;
-  baseUrl?: string;
-  allowPrivate?: boolean;
-  proxies?: number;
-  listsNeedToken?: boolean;
-  mailer?: Mailer;
-  exampleList?: string;
-}
+import { checkedSettings, doubtsAbout, type ServeOptions, type ServeSettings } from "../serve-settings.js";
+import { print } from "../terminal.js";
 
 export async function serve(options: ServeOptions): Promise<void> {
-  const baseUrl = options.baseUrl && checkedBaseUrl(options.baseUrl);
-  const { SMTP_URL, MAIL_FROM } = process.env;
-  const mailer = SMTP_URL ? await smtpMailer(SMTP_URL, MAIL_FROM) : undefined;
+  const settings = await checkedSettings(options);
   const store = await reachDatabase(options);
   if ("secret" in store) throw new Problem(`A server at ${store.url} already holds ${dataDirectory(options)}.`);
   try {
-    await serveUntilStopped(
-      store,
-      process.env.DATABASE_URL ? undefined : dataDirectory(options),
-      { ...options, baseUrl, mailer },
-      (server) => {
-        print(`Serving at ${server.localUrl}/datasets`);
-        if (!baseUrl && ["0.0.0.0", "::"].includes(options.host))
-          tell(`Links lead to ${server.baseUrl}. Give the public address with --base-url.`);
-      },
+    await serveUntilStopped(store, store.isShared ? undefined : dataDirectory(options), settings, (server) =>
+      print(`Serving at ${server.localUrl}/datasets`),
     );
   } finally {
     await store.close();
@@ -43,37 +27,45 @@ export async function serve(options: ServeOptions): Promise<void> {
 export async function serveUntilStopped(
   store: Store,
   directory: string | undefined,
-  options: ServeOptions,
+  settings: ServeSettings,
   onReady: (server: Listening) => void,
 ): Promise<void> {
-  const { ownerSecret: secret, ...service } = localService(store, options.allowPrivate);
-  const { baseUrl, readOnly, proxies, listsNeedToken, mailer, exampleList, host, port } = options;
+  const { host, port, logLevel = "warn", allowPrivate, allowPrivateCallbacks, ...choices } = settings;
+  const { ownerSecret: secret, ...service } = localService(store, allowPrivate);
+  const { journal, report } = startJournal(logLevel);
+  const callbacks = allowPrivateCallbacks ? createOutbound({ allowPrivate: true }) : undefined;
   const server = await listen(
-    { ...service, baseUrl, readOnly, proxies, listsNeedToken, mailer, exampleList, ownerSecret: directory && secret },
+    {
+      ...choices,
+      ...service,
+      journal,
+      report,
+      callbacks,
+      metrics: [processMetrics()],
+      ownerSecret: directory && secret,
+    },
     host,
     port,
   );
   const stopped = new Promise((resolve) => process.once("SIGINT", resolve).once("SIGTERM", resolve));
   if (directory) leaveServerNote(directory, { url: server.localUrl, secret });
+  const database = store.isShared ? "postgresql" : "embedded";
+  journal.info(
+    { version, url: server.localUrl, baseUrl: server.baseUrl, database, readOnly: choices.readOnly },
+    "started",
+  );
+  for (const doubt of doubtsAbout(settings)) journal.warn({}, doubt);
   onReady(server);
-  await stopped;
+  journal.info({ signal: await stopped }, "stopping");
   if (directory) removeServerNote(directory);
   await server.close();
+  journal.info({}, "stopped");
 }
 
-function checkedBaseUrl(text: string): string {
-  const url = URL.canParse(text) ? new URL(text) : undefined;
-  if (
-    !url ||
-    !/^https?:$/.test(url.protocol) ||
-    url.search ||
-    url.hash ||
-    url.username ||
-    /%(?![\da-f]{2})/i.test(text)
-  ) {
-    throw new Problem(
-      `--base-url: “${text}” is not an address such as https://changes.example.org or https://example.org/changes.`,
-    );
-  }
-  return url.href.replace(/\/+$/, "");
+function processMetrics(): Registry {
+  const register = new Registry();
+  collectDefaultMetrics({ register, eventLoopMonitoringPrecision: 100 });
+  // Anyone may read the metrics, and need not learn which flaws of Node.js to try.
+  register.removeSingleMetric("nodejs_version_info");
+  return register;
 }

@@ -1,9 +1,10 @@
-import { sql } from "drizzle-orm";
 import { Problem } from "../../base/problem.js";
-import { sendJson } from "../reply.js";
+import { healthOf } from "../monitoring/health.js";
+import { sendJson, sendText } from "../reply.js";
 import type { Route } from "../route.js";
 
 const UNCACHED = { headers: { "cache-control": "no-store" } };
+const PROMETHEUS = "text/plain; version=0.0.4";
 
 export const operatingRoutes: Route[] = [
   {
@@ -20,12 +21,21 @@ export const operatingRoutes: Route[] = [
   {
     method: "get",
     path: "/health",
-    summary: "Whether the service can reach its database",
+    summary: "Whether the service can use its database",
     async handle(call) {
-      await call.service.store.db
-        .execute(sql`select 1`)
-        .catch(() => Promise.reject(new Problem("The database does not answer.", 503)));
-      return sendJson(call, { status: "ok" }, UNCACHED);
+      const { cause, ...health } = await healthOf(call.service);
+      if (cause) throw new Problem(cause, 503);
+      return sendJson(call, health, UNCACHED);
+    },
+  },
+  {
+    method: "get",
+    path: "/metrics",
+    summary: "Publish times, crawl failures, delivery lag and requests, for Prometheus",
+    gives: [PROMETHEUS],
+    async handle(call) {
+      const { metricsOf } = await import("../monitoring/metrics.js");
+      return sendText(call, PROMETHEUS, await metricsOf(call.service), UNCACHED);
     },
   },
 ];

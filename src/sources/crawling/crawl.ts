@@ -61,6 +61,10 @@ async function crawl(
     point.ended = clock();
     point.sequence = (await datasetOrNew(store.db, row.dataset)).head;
     await savePoint(store.db, point);
+    // The cause may quote the source, so it stays in the point.
+    const fields = { dataset: row.dataset, point: point.number, activities: point.sequence - point.before };
+    if (point.failure) harvester.journal?.warn(fields, "crawl failed");
+    else harvester.journal?.info(fields, "crawled");
     if (lease.signal.aborted) return point;
 
     const failures = point.failure ? row.failures + 1 : 0;

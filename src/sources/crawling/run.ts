@@ -1,5 +1,6 @@
 import { DAY } from "../../base/duration.js";
 import { sha256 } from "../../base/hash.js";
+import type { Journal } from "../../base/journal.js";
 import { figure } from "../../base/wording.js";
 import { addCounts } from "../../log/counts.js";
 import type { Log } from "../../log/datasets.js";
@@ -23,6 +24,7 @@ export interface Harvester extends Log {
   stopping: AbortSignal;
   /** Where a definition says nothing else. */
   manners?: Manners;
+  journal?: Journal;
 }
 
 export interface CrawlOptions {

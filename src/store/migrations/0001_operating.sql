@@ -1,5 +1,7 @@
+ALTER TABLE "subscriptions" ADD COLUMN "vouched" boolean DEFAULT false NOT NULL;--> statement-breakpoint
 ALTER TABLE "releases" ADD COLUMN "publisher" text;--> statement-breakpoint
 ALTER TABLE "releases" ADD COLUMN "milliseconds" bigint;--> statement-breakpoint
 ALTER TABLE "tokens" ADD COLUMN "scopes" text[] DEFAULT '{"publish","manage","streams","lists"}' NOT NULL;--> statement-breakpoint
 ALTER TABLE "tokens" ADD COLUMN "expires" timestamp (3) with time zone;--> statement-breakpoint
-ALTER TABLE "tokens" ADD COLUMN "revoked" timestamp (3) with time zone;
+ALTER TABLE "tokens" ADD COLUMN "revoked" timestamp (3) with time zone;--> statement-breakpoint
+CREATE INDEX "crawl_points_failed" ON "crawl_points" USING btree ("dataset") WHERE failure is not null;

@@ -1,4 +1,5 @@
-import { boolean, json, pgTable, primaryKey, text, uuid } from "drizzle-orm/pg-core";
+import { sql } from "drizzle-orm";
+import { boolean, index, json, pgTable, primaryKey, text, uuid } from "drizzle-orm/pg-core";
 import type { Tally } from "../../net/fetcher.js";
 import type { RobotsCache } from "../../net/robots.js";
 import type { Validators } from "../../net/answer.js";
@@ -126,7 +127,12 @@ export const crawlPoints = pgTable(
     before: count("before").notNull(),
     sequence: count("sequence").notNull(),
   },
-  (table) => [primaryKey({ columns: [table.dataset, table.number] })],
+  (table) => [
+    primaryKey({ columns: [table.dataset, table.number] }),
+    index("crawl_points_failed")
+      .on(table.dataset)
+      .where(sql`failure is not null`),
+  ],
 );
 
 export type CrawlDefinition = typeof crawlDefinitions.$inferSelect;

@@ -51,6 +51,8 @@ export const subscriptions = pgTable(
     hub: json().$type<HubRequest>(),
     /** Signs what is sent. */
     secret: text(),
+    /** A token for its datasets placed it, so its address may be as private as that token's harvests. */
+    vouched: boolean().notNull().default(false),
     /** Once it is confirmed, a request takes over the subscription that has the same identity. */
     identity: text(),
     /** The secrets in its addresses: for whoever asked for it, and the two for whoever receives it. */

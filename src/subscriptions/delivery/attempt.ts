@@ -22,6 +22,8 @@ export async function attempt(post: Post, subscription: Subscription, inTurn: In
     if (!(error instanceof Failure)) post.report(error);
     const failure =
       error instanceof Failure ? error : new Failure("The service failed. Its log has the cause.", { isOurs: true });
+    const { id, channel } = subscription;
+    post.journal?.warn({ subscription: id, channel, cause: failure.message }, "delivery failed");
     return afterFailure(subscription, failure, post.clock());
   });
   if (outcome) await inTurn(() => saveClaimed(post, subscription, { ...outcome, ...UNCLAIMED }));

@@ -1,3 +1,4 @@
+import type { Journal } from "../../base/journal.js";
 import type { Log } from "../../log/datasets.js";
 import type { Outbound } from "../../net/client.js";
 import type { Message, Subscription } from "../../store/schema/delivery.js";
@@ -9,6 +10,9 @@ import type { Subject } from "./subject.js";
 export interface Post extends Log {
   baseUrl: string;
   outbound: Outbound;
+  /** If given, every callback goes this way. */
+  callbacks?: Outbound;
+  journal?: Journal;
   stopping: AbortSignal;
   mailer?: Mailer;
   /** Answers a GET of one of the service's own addresses. */

@@ -26,6 +26,8 @@ const KEPT_MAILS = 100;
 export async function smtpMailer(url: string, from: string | undefined): Promise<Mailer> {
   if (!/^smtps?:\/\/./i.test(url) || !URL.canParse(url))
     throw new Problem("SMTP_URL is not an address such as smtp://host:587 or smtps://user:password@host.");
+  if (/\/\/.*[/?#].*@/.test(url))
+    throw new Problem("SMTP_URL has an @ after its host. In a password, write / as %2F, ? as %3F and # as %23.");
   if (!from?.includes("@"))
     throw new Problem("With SMTP_URL, set MAIL_FROM to the sender, as in “Authorities <changes@example.org>”.");
   const { createTransport } = await import("nodemailer");

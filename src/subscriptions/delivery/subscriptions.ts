@@ -35,6 +35,7 @@ export async function subscribe({ store, clock }: Log, request: Request, isAgree
       key: newKey(),
       confirmKey: newKey(),
       unsubscribeKey: newKey(),
+      vouched: isAgreed,
       state: isAgreed ? "active" : "unconfirmed",
       created: now,
       expires: isAgreed ? null : new Date(now.getTime() + DAYS_TO_CONFIRM * DAY),

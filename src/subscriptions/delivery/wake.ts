@@ -36,9 +36,11 @@ export async function wakeSubscribers({ store: { db }, clock }: Log): Promise<vo
         busy.map((row) => row.id),
       ),
     );
+    // Its lag is measured from `due`, so that must not stay in the past.
+    const now = sql.param(clock(), due);
     await db
       .update(subscriptions)
-      .set({ waiting: true, due: sql`case when ${isEager} then ${sql.param(clock(), due)} else ${due} end` })
+      .set({ waiting: true, due: sql`case when ${isEager} then ${now} else greatest(${due}, ${now}) end` })
       .where(and(concerned, eq(subscriptions.state, "active"), sql`(${not(waiting)} or ${isEager})`));
     await db
       .insert(wakeCursors)

@@ -1,4 +1,5 @@
 import { Problem } from "../../../base/problem.js";
+import type { Subscription } from "../../../store/schema/delivery.js";
 import type { Post } from "../channel.js";
 import { Failure } from "../retry.js";
 
@@ -7,14 +8,19 @@ const TIMEOUT_MS = 20_000;
 const ANSWER_BYTES = 1000;
 
 /** One request to a subscriber. Only a 2xx succeeds, and no redirect is followed. Gives the start of the answer. */
-export async function callBack(post: Post, url: string, init: RequestInit = {}): Promise<string> {
+export async function callBack(
+  post: Post,
+  { address: url, vouched }: Subscription,
+  init: RequestInit = {},
+): Promise<string> {
+  const outbound = post.callbacks ?? ((!vouched && post.outbound.publicOnly) || post.outbound);
   const stop = new AbortController();
   const abort = (): void => stop.abort();
   const timer = setTimeout(abort, TIMEOUT_MS);
   post.stopping.addEventListener("abort", abort);
   try {
     post.stopping.throwIfAborted();
-    const response = await post.outbound.fetch(url, { ...init, redirect: "manual", signal: stop.signal });
+    const response = await outbound.fetch(url, { ...init, redirect: "manual", signal: stop.signal });
     if (!response.ok) throw refusal(response);
     return await startOf(response);
   } catch (error) {

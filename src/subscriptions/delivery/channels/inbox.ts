@@ -1,13 +1,14 @@
 import { ACTIVITY_STREAMS, withContext } from "../../../formats/context.js";
 import { escapeMarkup } from "../../../formats/markup.js";
+import type { Subscription } from "../../../store/schema/delivery.js";
 import { type Channel, linksOf, type Post } from "../channel.js";
 import { subjectOf } from "../subject.js";
 import { composeBatch } from "./batches.js";
 import { callBack } from "./callback.js";
 
-async function notify(post: Post, inbox: string, body: string): Promise<void> {
+async function notify(post: Post, subscription: Subscription, body: string): Promise<void> {
   const headers = { "content-type": `application/ld+json; profile="${ACTIVITY_STREAMS}"` };
-  await callBack(post, inbox, { method: "POST", headers, body });
+  await callBack(post, subscription, { method: "POST", headers, body });
 }
 
 /** Linked Data Notifications. Others may be able to read an inbox, so what it gets names no secret but the offer's. */
@@ -23,7 +24,7 @@ export const inbox: Channel = {
       summary: escapeMarkup(`To get changes in “${title}” in this inbox, send a POST to the url.`),
       url: linksOf(post.baseUrl, subscription).confirm,
     };
-    await notify(post, subscription.address, JSON.stringify(withContext(offer)));
+    await notify(post, subscription, JSON.stringify(withContext(offer)));
     return false;
   },
 
@@ -40,5 +41,5 @@ export const inbox: Channel = {
       }),
     ),
 
-  send: (post, { address }, { body }) => notify(post, address, body),
+  send: (post, subscription, { body }) => notify(post, subscription, body),
 };

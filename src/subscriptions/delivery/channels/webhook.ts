@@ -12,9 +12,9 @@ export function newWebhookSecret(): string {
 }
 
 /** Standard Webhooks: the key is the secret's decoded bytes, and the time is that of the attempt. */
-function signedPost(post: Post, { address, secret }: Subscription, { id, body }: Message): Promise<string> {
+function signedPost(post: Post, subscription: Subscription, { id, body }: Message): Promise<string> {
   const timestamp = String(Math.floor(post.clock().getTime() / 1000));
-  const key = Buffer.from(secret!.slice(PREFIX.length), "base64");
+  const key = Buffer.from(subscription.secret!.slice(PREFIX.length), "base64");
   const signature = createHmac("sha256", key).update(`${id}.${timestamp}.${body}`).digest("base64");
   const headers = {
     "content-type": "application/json",
@@ -22,7 +22,7 @@ function signedPost(post: Post, { address, secret }: Subscription, { id, body }:
     "webhook-timestamp": timestamp,
     "webhook-signature": `v1,${signature}`,
   };
-  return callBack(post, address, { method: "POST", headers, body });
+  return callBack(post, subscription, { method: "POST", headers, body });
 }
 
 export const webhook: Channel = {

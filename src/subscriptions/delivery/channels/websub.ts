@@ -9,10 +9,10 @@ export function hubLinks(baseUrl: string, topic: string): string {
 }
 
 /** WebSub 5.1.1: the callback's own query stays as it is, and ours follows it. */
-function withQuery({ address }: Subscription, query: Record<string, string>): string {
-  const url = new URL(address);
+function withQuery(subscription: Subscription, query: Record<string, string>): Subscription {
+  const url = new URL(subscription.address);
   url.search += `${url.search ? "&" : ""}${new URLSearchParams(query)}`;
-  return url.href;
+  return { ...subscription, address: url.href };
 }
 
 export const websub: Channel = {
@@ -40,9 +40,10 @@ export const websub: Channel = {
     };
   },
 
-  async send(post, { address, hub, secret }, { type, body }) {
+  async send(post, subscription, { type, body }) {
+    const { hub, secret } = subscription;
     const headers: Record<string, string> = { "content-type": type!, link: hubLinks(post.baseUrl, hub!.topic) };
     if (secret) headers["x-hub-signature"] = `sha256=${createHmac("sha256", secret).update(body).digest("hex")}`;
-    await callBack(post, address, { method: "POST", headers, body });
+    await callBack(post, subscription, { method: "POST", headers, body });
   },
 };
