@@ -3,6 +3,7 @@ import type { Activity } from "../log/read/activities.js";
 import { within } from "../log/read/filter.js";
 import { walkHistory } from "../log/read/history.js";
 import type { Release } from "../store/schema/log.js";
+import { inTurnIfLong } from "./costly.js";
 import { negotiate, type ReplyOptions, sendStream, sendText } from "./reply.js";
 import type { Call } from "./route.js";
 import type { Selection } from "./selection.js";
@@ -34,7 +35,11 @@ export interface ActivityLines {
 }
 
 /** Streamed, since one release may be a whole national file. */
-export function sendActivityLines(call: Call, { view, filter, settled }: Selection, document: ActivityLines): Response {
+export function sendActivityLines(
+  call: Call,
+  { view, filter, settled }: Selection,
+  document: ActivityLines,
+): Response | Promise<Response> {
   const { after, last, closed, head, toLines } = document;
   const part = within(filter, { after, until: last?.last ?? 0 });
   async function* text(): AsyncGenerator<string> {
@@ -42,5 +47,7 @@ export function sendActivityLines(call: Call, { view, filter, settled }: Selecti
     for await (const batch of walkHistory(view, part)) yield `${batch.flatMap(toLines).join("\n")}\n`;
   }
   const version = `${head[0]} ${last?.patchSeed} ${part.after} ${part.until}`;
-  return sendStream(call, negotiate(call, LINE_TYPES), version, text, { immutable: closed && settled });
+  return inTurnIfLong(call, part, () =>
+    sendStream(call, negotiate(call, LINE_TYPES), version, text, { immutable: closed && settled }),
+  );
 }

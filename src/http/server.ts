@@ -7,6 +7,7 @@ import { createApp } from "./app.js";
 import { rememberingFinished } from "./finished.js";
 import { runJobs } from "./jobs.js";
 import type { Service, ServiceParts } from "./service.js";
+import { dropStalled } from "./stalls.js";
 
 export interface Listening {
   /** Where it can be reached from this machine. */
@@ -39,6 +40,7 @@ export async function listen(
   const stop = new AbortController();
   setMaxListeners(0, stop.signal);
   const service: Service = { ...options, baseUrl: options.baseUrl ?? localUrl, stopping: stop.signal };
+  dropStalled(server);
   server.on("request", rememberingFinished(getRequestListener(createApp(service).fetch)));
 
   const jobs = service.readOnly ? undefined : runJobs(service);

@@ -51,7 +51,10 @@ export async function* partsOf(
       room -= name.length + value.length + FIELD_COST;
       if (!fields) form?.destroy(new Error(`its part “${name}” is no file. Options belong in the query`));
       else if (room >= 0 && !valueTruncated) fields.append(name, value);
-      else form?.destroy(new Error(`its text is past the limit of ${figure(limits.editLength)} bytes. Send a file`));
+      else
+        form?.destroy(
+          new Problem(`The form's text is past the limit of ${figure(limits.editLength)} bytes. Send a file.`, 413),
+        );
     });
     // Whoever reads a part hears of its failure. One that still waits its turn must not bring the process down.
     form.on("file", (_field, bytes) => bytes.on("error", () => {}));
@@ -64,6 +67,7 @@ export async function* partsOf(
       else yield { field, bytes, name: filename ?? field, mediaType: mimeType };
     }
   } catch (error) {
+    if (error instanceof Problem && error.status === 413) throw error;
     throw new Problem(`The form cannot be read: ${messageOf(error)}.`);
   } finally {
     form?.destroy();

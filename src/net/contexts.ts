@@ -1,6 +1,7 @@
 import { Readable } from "node:stream";
 import { limits } from "../base/limits.js";
 import { messageOf, Problem } from "../base/problem.js";
+import { shallowJson } from "../rdf/read/nesting.js";
 import { wholeText } from "../rdf/read/source.js";
 import type { Outbound } from "./client.js";
 import type { Fetcher } from "./fetcher.js";
@@ -34,7 +35,7 @@ function loaderOf(given: Map<string, string>, remedy: string, fetchText: (url: s
 
   async function load(url: string): Promise<unknown> {
     try {
-      const context: unknown = JSON.parse(given.get(url)?.replace(/^\ufeff/, "") ?? (await fetchText(url)));
+      const context: unknown = shallowJson(given.get(url)?.replace(/^\ufeff/, "") ?? (await fetchText(url)));
       if (typeof context === "object" && context && "@context" in context) return context;
       throw new Error('it has no "@context" member');
     } catch (error) {

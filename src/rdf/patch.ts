@@ -63,6 +63,9 @@ export async function* streamPatch(
       if (removed.length > 0) {
         yield start + writer.removed(removed);
         start = "";
+      } else {
+        // Lets a reader give up while additions are gathered.
+        yield "";
       }
       const rows = writer.added(added);
       if (rows) additions.add([rows]);

@@ -3,7 +3,10 @@
  * namespaces wrong, so a MARC record is told by what it contains.
  */
 import { SaxesParser, type SaxesTagPlain } from "saxes";
+import { limits } from "../../base/limits.js";
 import { Problem } from "../../base/problem.js";
+import { problemAt, tooLong } from "../../rdf/read/failure.js";
+import { tooDeep } from "../../rdf/read/nesting.js";
 import { DELIMITER, type Field, flawOf, isRetired, NO_RECORD, type Reading, type Span } from "./record.js";
 
 /** An open `record` element. */
@@ -32,7 +35,10 @@ export async function* readXml(texts: AsyncIterable<string>, name: string): Asyn
   const collector = new Collector(name);
   // XML 1.1 could carry MARC's own delimiters in text. Saxes never expands a declared entity.
   const parser = new SaxesParser({ xmlns: false, defaultXMLVersion: "1.0", forceXMLVersion: true });
-  parser.on("opentag", (tag) => collector.open(tag, parser.position));
+  parser.on("opentag", (tag) => {
+    if (collector.depth >= limits.xmlDepth) throw problemAt(name, parser.line, tooDeep("Elements", limits.xmlDepth));
+    collector.open(tag, parser.position);
+  });
   parser.on("closetag", (tag) => collector.close(tag, parser.position));
   parser.on("text", (text) => collector.add(text));
   parser.on("cdata", (text) => collector.add(text));
@@ -40,8 +46,11 @@ export async function* readXml(texts: AsyncIterable<string>, name: string): Asyn
     const cause = message.replace(/^\d+:\d+: /, "");
     throw new Problem(`${name}, line ${parser.line}: the XML is malformed or cut off: ${cause}`);
   });
+  let fed = 0;
   for await (const text of texts) {
     parser.write(text);
+    if ((fed += text.length) - collector.lastRecordEnd > limits.marcRecordLength)
+      throw problemAt(name, parser.line, tooLong("The record", limits.marcRecordLength));
     yield collector.readings.splice(0);
   }
   parser.close();
@@ -49,6 +58,7 @@ export async function* readXml(texts: AsyncIterable<string>, name: string): Asyn
 
 class Collector {
   readonly readings: Reading[] = [];
+  lastRecordEnd = 0;
   private readonly path: string[] = [];
   private readonly drafts: Draft[] = [];
   private text = "";
@@ -57,6 +67,10 @@ class Collector {
   private sawRecord = false;
 
   constructor(private readonly name: string) {}
+
+  get depth(): number {
+    return this.path.length;
+  }
 
   open({ name, attributes }: SaxesTagPlain, position: number): void {
     const element = name.slice(name.indexOf(":") + 1);
@@ -108,6 +122,7 @@ class Collector {
   private closeRecord(draft: Draft, end: number): void {
     this.drafts.pop();
     this.sawRecord = true;
+    this.lastRecordEnd = end;
     const envelope = this.drafts.at(-1);
     if (envelope) envelope.wrapsRecord = true;
     if (draft.leader !== undefined || draft.fields.length > 0) {

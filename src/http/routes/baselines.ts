@@ -9,6 +9,7 @@ import { listBaselines, makeDueBaselines, requestBaseline } from "../../log/base
 import { endsOf } from "../../log/read/net-patch.js";
 import { linesAt } from "../../log/read/states.js";
 import { sortedDocument } from "../../rdf/sorted-lines.js";
+import { inTurn } from "../costly.js";
 import { IMMUTABLE, isFresh, JSON_TYPES, sendActivityStreams, sendStream } from "../reply.js";
 import type { Call, Route } from "../route.js";
 import { positionOf } from "../selection.js";
@@ -116,10 +117,8 @@ export const baselineRoutes: Route[] = [
         throw new Problem(`at: “${view.dataset.name}” had no release by then.`, 404);
       const { header, digest } = await endsOf(view, { after: 0, until: sequence });
       const text = (): AsyncIterable<string> => sortedDocument(linesAt(view, sequence));
-      return sendStream(call, "application/n-triples", header.id ?? "", text, {
-        immutable: settled,
-        headers: stateHeaders(sequence, digest),
-      });
+      const options = { immutable: settled, headers: stateHeaders(sequence, digest) };
+      return inTurn(call, "downloads", () => sendStream(call, "application/n-triples", header.id ?? "", text, options));
     },
   },
 ];

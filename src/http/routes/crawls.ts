@@ -9,6 +9,7 @@ import { findDefinition } from "../../sources/definitions/definitions.js";
 import { listPoints, readPoint } from "../../sources/crawling/points.js";
 import type { CrawlPoint } from "../../store/schema/crawls.js";
 import { holdsScope } from "../access.js";
+import { costly } from "../costly.js";
 import { negotiate, type ReplyOptions, sendJson, sendStream, sendText } from "../reply.js";
 import type { Call, Route } from "../route.js";
 import { positionOf, startOf } from "../selection.js";
@@ -97,6 +98,6 @@ export const crawlRoutes: Route[] = [
     summary: "How two states differ, by entity, and counted by level and class",
     query: ["after", "until", "summary"],
     gives: DIFFERENCE_TYPES,
-    handle: difference,
+    handle: costly("downloads", difference),
   },
 ];

@@ -16,6 +16,7 @@ import { currentParts, matcherFor } from "../../subscriptions/lists/upkeep.js";
 import { mostWanted, stillWanted, wantedEntry, withdrawWanted } from "../../subscriptions/lists/wanted.js";
 import { holdsScope } from "../access.js";
 import { bodyText, checked, mediaTypeOf, parseJson } from "../body.js";
+import { costly } from "../costly.js";
 import { limitRate } from "../rate.js";
 import { negotiate, sendJson, sendStream } from "../reply.js";
 import type { Call, Route } from "../route.js";
@@ -30,9 +31,6 @@ import {
   uploadsOf,
 } from "./list-calls.js";
 
-export const NEW_LISTS = { what: "new watch lists", times: 30, minutes: 60 };
-export const LIST_CHANGES = { what: "additions to watch lists", times: 120, minutes: 60 };
-
 const schemas = (): Promise<typeof import("../../subscriptions/lists/schema.js")> =>
   import("../../subscriptions/lists/schema.js");
 
@@ -43,7 +41,7 @@ export async function admitNewList(call: Call): Promise<void> {
       "On this server, making a watch list needs a bearer token with the scope “lists”. Ask its operator for one.",
       401,
     );
-  await limitRate(call, NEW_LISTS);
+  await limitRate(call, "newListsPerHour");
 }
 
 /** What the query says, and then a body in JSON. */
@@ -128,7 +126,7 @@ async function create(call: Call): Promise<Response> {
 
 async function add(call: Call, replace: boolean): Promise<Response> {
   const list = await managedList(call);
-  await limitRate(call, LIST_CHANGES);
+  await limitRate(call, "listChangesPerHour");
   const views = (await currentParts(call.service, list)).map(({ view }) => view);
   const { input, ...contents } = await contentsOf(call, await documentOf(call, "contentsSchema"), views);
   const tally = await addToList(call.service, list, contents, replace);
@@ -175,7 +173,7 @@ export const listRoutes: Route[] = [
     writes: true,
     query: ["title", "dataset", "since", ...CONTENTS],
     takes: { ...FILES, "application/json": async () => (await schemas()).newListSchema },
-    handle: create,
+    handle: costly("uploads", create),
   },
   { method: "get", path: "/watchlists/:key", summary: "A watch list, by either of its addresses", handle: sendStatus },
   {
@@ -204,21 +202,31 @@ export const listRoutes: Route[] = [
       return sendJson(call, { deleted: true });
     },
   },
-  { ...adding, method: "post", summary: "Add entries, rules or wanted headings", handle: (call) => add(call, false) },
-  { ...adding, method: "put", summary: "Replace the entries and rules", handle: (call) => add(call, true) },
+  {
+    ...adding,
+    method: "post",
+    summary: "Add entries, rules or wanted headings",
+    handle: costly("uploads", (call) => add(call, false)),
+  },
+  {
+    ...adding,
+    method: "put",
+    summary: "Replace the entries and rules",
+    handle: costly("uploads", (call) => add(call, true)),
+  },
   {
     method: "get",
     path: "/watchlists/:key/entries",
     summary: "All that is on a list, matched or not",
     gives: ["application/json", "text/csv"],
-    handle: (call) => sendEntries(call, negotiate(call, ["application/json", "text/csv"])),
+    handle: costly("downloads", (call) => sendEntries(call, negotiate(call, ["application/json", "text/csv"]))),
   },
   {
     method: "get",
     path: "/watchlists/:key/entries.csv",
     summary: "All that is on a list, as CSV",
     gives: ["text/csv"],
-    handle: (call) => sendEntries(call, "text/csv"),
+    handle: costly("downloads", (call) => sendEntries(call, "text/csv")),
   },
   {
     method: "get",

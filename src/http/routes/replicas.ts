@@ -8,6 +8,7 @@ import { twinDeltas } from "../../log/read/twins.js";
 import type { Delta } from "../../rdf/description.js";
 import { formatDigest } from "../../rdf/digest.js";
 import { PATCH_TYPE, rdfPatch, streamPatch } from "../../rdf/patch.js";
+import { inTurn, inTurnIfLong, isLong } from "../costly.js";
 import type { ParameterName } from "../parameters.js";
 import { type ReplyOptions, sendJson, sendStream } from "../reply.js";
 import type { Call, Route } from "../route.js";
@@ -38,7 +39,7 @@ async function sendDigests(call: Call, view: View, part: Part): Promise<Response
   const { sequence, settled } = await positionOf(call, view, "at");
   const depth = call.query.number("depth") ?? 2;
   if (depth > limits.bucketDepth) throw new Problem(`depth: the most is ${limits.bucketDepth}.`);
-  const digests = await bucketDigests(view, part, sequence, depth);
+  const digests = await inTurn(call, "reports", () => bucketDigests(view, part, sequence, depth));
   const buckets = [...digests].map(([bucket, digest]) => [bucket, formatDigest(digest)]);
   return sendJson(call, { sequence, depth, buckets: Object.fromEntries(buckets) }, { immutable: settled });
 }
@@ -53,7 +54,8 @@ async function sendTriples(call: Call, view: View, part: Part): Promise<Response
     throw new Problem("bucket: name one or more buckets of the same depth, as in bucket=0a3,f41.");
   const { header } = await endsOf(view, { after: 0, until: sequence });
   const text = (): AsyncIterable<string> => bucketText(view, part, sequence, buckets);
-  return sendStream(call, N_TRIPLES, `${header.id} ${call.query.search}`, text, { immutable: settled });
+  const version = `${header.id} ${call.query.search}`;
+  return inTurn(call, "downloads", () => sendStream(call, N_TRIPLES, version, text, { immutable: settled }));
 }
 
 async function rangeOf(call: Call, view: View): Promise<Range & { settled: boolean }> {
@@ -76,14 +78,19 @@ async function sendDeltas(
 
 async function sendPartPatch(call: Call, view: View, part: Part): Promise<Response> {
   const { settled, ...range } = await rangeOf(call, view);
-  const digest = (await bucketDigests(view, part, range.until, 0)).get("") ?? 0n;
-  const options = { immutable: settled, headers: stateHeaders(range.until, digest) };
-  return sendDeltas(call, view, range, () => partDeltas(view, part, range), options);
+  // The digest takes a pass over the whole part, however short the range.
+  return inTurn(call, isLong(range) ? "downloads" : "reports", async () => {
+    const digest = (await bucketDigests(view, part, range.until, 0)).get("") ?? 0n;
+    const options = { immutable: settled, headers: stateHeaders(range.until, digest) };
+    return sendDeltas(call, view, range, () => partDeltas(view, part, range), options);
+  });
 }
 
 async function sendTwins(call: Call, view: View, part: Part): Promise<Response> {
   const { settled, ...range } = await rangeOf(call, view);
-  return sendDeltas(call, view, range, () => twinDeltas(view, part, range), { immutable: settled });
+  return inTurnIfLong(call, range, () =>
+    sendDeltas(call, view, range, () => twinDeltas(view, part, range), { immutable: settled }),
+  );
 }
 
 export const replicaRoutes: Route[] = [

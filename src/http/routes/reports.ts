@@ -13,6 +13,8 @@ import { OUTPUTS, rewrite } from "../../subscriptions/rewrite/index.js";
 import { REVIEW_COLUMNS } from "../../subscriptions/rewrite/result.js";
 import { toMatchResult } from "../../subscriptions/matching/tally.js";
 import { matcherFor } from "../../subscriptions/lists/upkeep.js";
+import { whileWanted } from "../connection.js";
+import { costly } from "../costly.js";
 import { limitRate } from "../rate.js";
 import { negotiate, sendText } from "../reply.js";
 import type { Call, Route } from "../route.js";
@@ -28,8 +30,6 @@ import {
   uploadsOf,
 } from "./list-calls.js";
 import { sendStatus } from "./lists.js";
-
-export const FILE_JOBS = { what: "reports and rewrites of files", times: 120, minutes: 60 };
 
 const FORM = "multipart/form-data";
 const TYPES = { json: "application/json", csv: "text/csv", xlsx: XLSX_TYPE, mrc: "application/marc" };
@@ -88,12 +88,13 @@ function countsHeader(counts: Record<string, number>): Record<string, string> {
 
 /** `done` is called when the body has been sent, or given up. */
 export function sendBytes(
+  call: Call,
   type: string,
   bytes: AsyncIterable<Uint8Array | string>,
   headers: Record<string, string>,
   done = (): void => {},
 ): Response {
-  const body = Readable.from(bytes, { objectMode: false }).on("close", done);
+  const body = whileWanted(call, bytes).on("close", done);
   return new Response(ReadableStream.from(body), {
     headers: { "content-type": type, "cache-control": "no-store", ...headers },
   });
@@ -106,7 +107,7 @@ function summaryPart(summary: object): [string, Source] {
 async function fileReport(call: Call): Promise<Response> {
   const { service } = call;
   const [views, period, extension] = [[await call.view()], periodOf(call), extensionOf(call)];
-  await limitRate(call, FILE_JOBS);
+  await limitRate(call, "fileJobsPerHour");
   const input = new Input();
   const { uploads, options } = uploadsOf(call);
   for await (const upload of uploads)
@@ -119,13 +120,13 @@ async function fileReport(call: Call): Promise<Response> {
     return sendContent(call, extension, content, countsHeader(result.counts));
   const file = { name: `report.${extension}`, bytes: Readable.from([Buffer.from(content)]) };
   const { type, body } = formOf([summaryPart({ ...result, rows: report.rows.length }), ["report", file]]);
-  return sendBytes(type, body, {});
+  return sendBytes(call, type, body, {});
 }
 
 async function rewriteFile(call: Call): Promise<Response> {
   const { service, query } = call;
   const view = await call.view();
-  await limitRate(call, FILE_JOBS);
+  await limitRate(call, "fileJobsPerHour");
   const { uploads, options } = uploadsOf(call);
   const wish = negotiate(call, [OUTPUTS.rdf.type, OUTPUTS.sparql.type, TYPES.csv, FORM]);
   const as = query.choice("as", ["sparql", "review"]);
@@ -138,14 +139,14 @@ async function rewriteFile(call: Call): Promise<Response> {
   const [name, headers, close] = [`corrected.${result.extension}`, countsHeader(result.counts), () => result.close()];
   const review = writeCsv(REVIEW_COLUMNS, result.reviews.batches());
   if (as === "review" || wish === TYPES.csv)
-    return sendBytes("text/csv; charset=utf-8", review, { ...headers, ...saveAs("review.csv") }, close);
-  if (wish !== FORM) return sendBytes(result.type, result.output(), { ...headers, ...saveAs(name) }, close);
+    return sendBytes(call, "text/csv; charset=utf-8", review, { ...headers, ...saveAs("review.csv") }, close);
+  if (wish !== FORM) return sendBytes(call, result.type, result.output(), { ...headers, ...saveAs(name) }, close);
   const { type, body } = formOf([
     summaryPart(result.counts),
     ["output", { name, bytes: result.output() }],
     ["review", { name: "review.csv", bytes: Readable.from(review, { objectMode: false }) }],
   ]);
-  return sendBytes(type, body, headers, close);
+  return sendBytes(call, type, body, headers, close);
 }
 
 const PERIOD = ["since", "until", "all"] as const;
@@ -158,7 +159,7 @@ export const reportRoutes: Route[] = [
     summary: "The net change of each watched heading, since the list was marked as done",
     query: [...PERIOD, "revision", "as"],
     gives: Object.values(TYPES),
-    handle: (call) => listReport(call, extensionOf(call)),
+    handle: costly("reports", (call) => listReport(call, extensionOf(call))),
   },
   ...EXTENSIONS.map((extension): Route => ({
     method: "get",
@@ -166,7 +167,7 @@ export const reportRoutes: Route[] = [
     summary: extension === "mrc" ? "The authority records of a report" : `The report as ${extension.toUpperCase()}`,
     query: [...PERIOD, "revision"],
     gives: [TYPES[extension]],
-    handle: (call) => listReport(call, extension),
+    handle: costly("reports", (call) => listReport(call, extension)),
   })),
   {
     method: "post",
@@ -186,7 +187,7 @@ export const reportRoutes: Route[] = [
     query: [...PERIOD, "as", ...INPUT_OPTIONS],
     takes: takes("text/plain", TYPES.csv, XLSX_TYPE, ...RECORD_TYPES),
     gives: [...Object.values(TYPES), FORM],
-    handle: fileReport,
+    handle: costly("uploads", fileReport),
   },
   {
     method: "post",
@@ -195,6 +196,6 @@ export const reportRoutes: Route[] = [
     query: ["as", "from", "format", "base", "records", "vocabulary"],
     takes: takes(...RECORD_TYPES),
     gives: [...Object.values(OUTPUTS).map(({ type }) => type), TYPES.csv, FORM],
-    handle: rewriteFile,
+    handle: costly("uploads", rewriteFile),
   },
 ];

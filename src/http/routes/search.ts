@@ -5,6 +5,7 @@ import { headingOf } from "../../authority/headings.js";
 import type { View } from "../../log/datasets.js";
 import { indexedUntil, indexNames } from "../../log/names/indexing.js";
 import { type Results, search } from "../../log/names/search.js";
+import { costly } from "../costly.js";
 import { sendJson } from "../reply.js";
 import type { Call, Route } from "../route.js";
 
@@ -23,7 +24,8 @@ export async function searchOfCall(call: Call, view: View, text: string): Promis
   const [page = 1, size = 25] = [query.number("page"), query.number("limit")];
   if (text.length > limits.searchLength) throw new Problem(`A search takes at most ${limits.searchLength} characters.`);
   if (page < 1) throw new Problem("page: the first is 1.");
-  if (size < 1 || size > 100) throw new Problem("limit: give a number from 1 to 100.");
+  if (size < 1 || size > limits.searchResults)
+    throw new Problem(`limit: give a number from 1 to ${limits.searchResults}.`);
   const { head } = view.dataset;
   let indexed = Math.min(head, await indexedUntil(view));
   if (indexed < head && head - indexed <= SMALL_BACKLOG && !service.readOnly) {
@@ -57,6 +59,6 @@ export const searchRoutes: Route[] = [
     path: "/datasets/:dataset/search",
     summary: "Entities by heading, variant, former heading or identifier",
     query: ["q", "limit", "page"],
-    handle: answer,
+    handle: costly("look-ups", answer),
   },
 ];

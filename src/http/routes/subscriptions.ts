@@ -39,16 +39,12 @@ export async function limitAsking(
   { channel, address }: Pick<Request, "channel" | "address">,
 ): Promise<void> {
   if (channel === "email") {
-    await limitRate(call, { what: "confirmation mails", times: 10, minutes: 60 });
+    await limitRate(call, "mailsPerHour");
     const mailbox = address.toLowerCase().replace(/\+[^@]*/, "");
-    await limitRate(call, { what: "confirmation mails to this address", times: 5, minutes: 600 }, mailbox);
+    await limitRate(call, "mailsToAddressInTenHours", mailbox);
   } else {
-    await limitRate(call, { what: "requests to subscribe", times: 100, minutes: 60 });
-    await limitRate(
-      call,
-      { what: "requests to subscribe this host", times: 300, minutes: 60 },
-      new URL(address).hostname,
-    );
+    await limitRate(call, "callbacksPerHour");
+    await limitRate(call, "callbacksToHostPerHour", new URL(address).hostname);
   }
 }
 
@@ -79,7 +75,7 @@ export async function subscribeToDataset(call: Call, order: Order): Promise<Subs
 /** From now on, or from the call's `since`. The caller has checked the list's managing key. */
 export async function subscribeToList(call: Call, list: List, order: Order): Promise<Subscription> {
   if ((await subscriptionsOfList(call, list)).length >= limits.subscriptionsPerList)
-    throw new Problem(`A list can have ${limits.subscriptionsPerList} subscriptions. End one first.`, 409);
+    throw new Problem(`The list is at the limit of ${limits.subscriptionsPerList} subscriptions. End one first.`, 409);
   const views = (await currentParts(call.service, list)).map(({ view }) => view);
   const to = { listId: list.id, wishes: listWishesOf(call), bookmark: await bookmarkAt(views, boundOf(call, "since")) };
   const names = views.map(({ dataset }) => dataset.name);
@@ -92,7 +88,7 @@ export function subscriptionsOfList({ service }: Call, list: List): Promise<Subs
 
 export async function retry(call: Call, subscription: Subscription): Promise<void> {
   if (subscription.state === "unconfirmed") await limitAsking(call, subscription);
-  else await limitRate(call, { what: "retries", times: 60, minutes: 60 });
+  else await limitRate(call, "retriesPerHour");
   await retrySubscription(call.service, subscription);
 }
 

@@ -1,5 +1,6 @@
 import { limits } from "../../base/limits.js";
 import { Problem } from "../../base/problem.js";
+import { figure } from "../../base/wording.js";
 import { Fetcher } from "../../net/fetcher.js";
 import { PrivateAddress } from "../../net/retry.js";
 import { wholeText } from "../../rdf/read/source.js";
@@ -15,10 +16,13 @@ const PRIVATE =
 
 /** Anyone may ask, so what one request can make the service fetch is bounded, and so are the requests. */
 export async function validateFor(call: Call, subject: Subject): Promise<Report> {
-  await limitRate(call, { what: "validations", times: limits.validationsPerHour, minutes: 60 });
+  await limitRate(call, "validationsPerHour");
   const { clock, stopping } = call.service;
   if ("text" in subject && subject.text.length > limits.validatedLength)
-    throw new Problem("The document is too long to be checked here. Use `tracings validate`.", 413);
+    throw new Problem(
+      `The document is past the limit of ${figure(limits.validatedLength)} characters. Use \`tracings validate\`.`,
+      413,
+    );
   const { validate } = await import("../../sources/validate/index.js");
   const deadline = new AbortController();
   const timer = setTimeout(() => deadline.abort(), limits.validationMilliseconds);
@@ -31,7 +35,9 @@ export async function validateFor(call: Call, subject: Subject): Promise<Report>
     });
   } catch (error) {
     if (error instanceof PrivateAddress) throw new Problem(PRIVATE, 403);
-    throw signal.aborted ? new Problem("The address did not answer in time.", 502) : error;
+    throw signal.aborted
+      ? new Problem(`The address did not answer in time: the limit is ${limits.validationMilliseconds / 1000} s.`, 502)
+      : error;
   } finally {
     clearTimeout(timer);
   }

@@ -22,7 +22,11 @@ export async function* differencesBetween(view: View, { after, until }: Range): 
   const touched = new Grouper();
   try {
     const range = { after: Math.min(after, until), until: Math.max(after, until) };
-    for await (const batch of walkHistory(view, range)) for (const { iri } of batch) touched.add(iri, "+");
+    for await (const batch of walkHistory(view, range)) {
+      for (const { iri } of batch) touched.add(iri, "+");
+      // Lets a reader give up.
+      yield [];
+    }
     for await (const groups of touched.groups()) {
       for (const iris of chunks(
         groups.map(([iri]) => iri),

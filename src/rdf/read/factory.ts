@@ -1,6 +1,9 @@
+import { limits } from "../../base/limits.js";
+import { Problem } from "../../base/problem.js";
+import { figure } from "../../base/wording.js";
 import { expand } from "../namespaces.js";
 import { encodeIri, isAbsoluteIri, literalTerm, toLine } from "../terms.js";
-import { excerpt } from "./failure.js";
+import { excerpt, tooLong } from "./failure.js";
 import type { ReadOptions } from "./options.js";
 
 /** A language tag in lower case, as the source of a regular expression. */
@@ -29,6 +32,11 @@ export class Term {
   }
 }
 
+function literalOf(text: string): Term {
+  if (text.length > limits.literalLength) throw tooLong("The literal", limits.literalLength);
+  return new Term("Literal", text);
+}
+
 interface Tagged {
   language: string;
   direction?: string;
@@ -42,6 +50,8 @@ export class LineFactory {
   private readonly encoded = new Set<string>();
   private generated = 0;
   private scope: string;
+  /** Characters that lines may yet take. */
+  private room = Infinity;
 
   constructor(private readonly options: ReadOptions) {
     this.scope = options.scope;
@@ -50,6 +60,11 @@ export class LineFactory {
   /** Keeps the blank nodes that follow apart from those of the file's other documents. */
   startDocument(number: number): void {
     this.scope = `${this.options.scope}.${number}`;
+  }
+
+  /** The next piece of the input. Its lines are held together, and a long prefix could make gigabytes of them. */
+  expect(text: string): void {
+    this.room = 2 * limits.lineLength + text.length * limits.prefixGrowth;
   }
 
   defaultGraph(): Term {
@@ -68,22 +83,27 @@ export class LineFactory {
   }
 
   literal(value: string, kind?: string | Tagged | Term): Term {
-    if (kind === undefined) return new Term("Literal", literalTerm(value));
+    if (kind === undefined) return literalOf(literalTerm(value));
     if (kind instanceof Term) {
       if (TAGGED_TYPES.includes(kind.value)) throw new Error(`A literal of type <${kind.value}> needs a language tag.`);
-      return new Term("Literal", literalTerm(value, "", this.checked(kind.value)));
+      return literalOf(literalTerm(value, "", this.checked(kind.value)));
     }
     const { language, direction }: Tagged = typeof kind === "string" ? { language: kind } : kind;
     if (!LANGUAGE_TAG.test(language)) {
       throw new Error(`"${excerpt(language)}" is not a well-formed language tag, such as "en" or "en-US".`);
     }
-    return new Term("Literal", literalTerm(value, direction ? `${language}--${direction}` : language));
+    return literalOf(literalTerm(value, direction ? `${language}--${direction}` : language));
   }
 
   quad(subject: Term, predicate: Term, object: Term, graph?: Term): string {
     const isNamed = graph && graph.termType !== "DefaultGraph";
     if (isNamed) this.options.tally.droppedGraphNames++;
     const line = toLine(this.text(subject), this.text(predicate), this.text(object));
+    if ((this.room -= line.length) < 0)
+      throw new Problem(
+        `Written out, the triples are past the limit of ${figure(limits.prefixGrowth)} times their size.`,
+        413,
+      );
     this.options.onQuad?.(line, isNamed ? this.text(graph) : undefined);
     return line;
   }
@@ -93,6 +113,7 @@ export class LineFactory {
   }
 
   private checked(iri: string): string {
+    if (iri.length > limits.iriLength) throw tooLong("The IRI", limits.iriLength);
     if (WHOLLY_CLEAN_IRI.test(iri)) return iri;
     if (!isAbsoluteIri(iri)) throw new Error(`The IRI <${excerpt(iri)}> is relative. Give a base IRI with --base.`);
     const encoded = encodeIri(iri);

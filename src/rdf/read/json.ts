@@ -1,11 +1,13 @@
-import { messageOf } from "../../base/problem.js";
+import { messageOf, Problem } from "../../base/problem.js";
 import { excerpt, problemAt } from "./failure.js";
+import { shallowJson } from "./nesting.js";
 import { countLineEnds } from "./source.js";
 
 export function parseJson(text: string, name: string, firstLine: number): unknown {
   try {
-    return JSON.parse(text);
+    return shallowJson(text);
   } catch (error) {
+    if (error instanceof Problem) throw problemAt(name, firstLine, error);
     const message = messageOf(error);
     const line = firstLine + countLineEnds(text.slice(0, errorPosition(message, text)));
     throw problemAt(name, line, `The JSON is malformed: ${excerpt(message.replace(/\s+/g, " "))}.`);
@@ -14,7 +16,7 @@ export function parseJson(text: string, name: string, firstLine: number): unknow
 
 export function isJson(text: string): boolean {
   try {
-    JSON.parse(text);
+    shallowJson(text);
     return true;
   } catch {
     return false;

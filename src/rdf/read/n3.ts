@@ -1,8 +1,10 @@
 import { EventEmitter } from "node:events";
 import { Lexer, Parser, type ParserOptions } from "n3";
+import { limits } from "../../base/limits.js";
 import { messageOf } from "../../base/problem.js";
 import type { LineFactory } from "./factory.js";
 import { excerpt, noTripleTerms, problemAt } from "./failure.js";
+import { tooDeep } from "./nesting.js";
 import type { ReadOptions } from "./options.js";
 
 interface Token {
@@ -24,13 +26,14 @@ export class N3Reader {
   private readonly input = new EventEmitter();
   private readonly lineMode: boolean;
   private line = 1;
+  private depth = 0;
   private inStatement = false;
   private afterVersion = false;
 
   constructor(
     private readonly place: { name: string; firstLine: number },
     options: ReadOptions,
-    factory: LineFactory,
+    private readonly factory: LineFactory,
     onTriple: (triple: string, line: number) => void,
   ) {
     this.lineMode = options.syntax === "ntriples" || options.syntax === "nquads";
@@ -51,6 +54,7 @@ export class N3Reader {
   }
 
   write(text: string): void {
+    this.factory.expect(text);
     this.emit("data", text);
   }
 
@@ -86,6 +90,9 @@ export class N3Reader {
     // A statement that is cut off is reported where it stops, not after the blank lines that follow.
     if (token.type === "eof") token.line = this.line;
     this.line = token.line;
+    if (token.type === "]" || token.type === ")") this.depth--;
+    else if ((token.type === "[" || token.type === "(") && ++this.depth > limits.nesting)
+      throw tooDeep("Brackets", limits.nesting);
     if (TRIPLE_TERM_TOKENS.has(token.type)) throw noTripleTerms();
     if ((token.type === "IRI" || token.type === "typeIRI") && token.value.includes("\\")) {
       token.value = token.value.replace(/\\u.{4}|\\U.{8}/g, unescapeCharacter);

@@ -5,15 +5,13 @@ import { expand, namespaces } from "../namespaces.js";
 import { isAbsoluteIri } from "../terms.js";
 import type { LineFactory } from "./factory.js";
 import { excerpt, tooLong } from "./failure.js";
+import { tooDeep } from "./nesting.js";
 import { checkRoot, isRdf, rdfAttribute, tidied } from "./rdfxml-tags.js";
 import { declaredEntities } from "./xml-entities.js";
 import { XmlLiteral } from "./xml-literal.js";
 
 type Emitted = Parameters<RdfXmlParser["emitTriple"]>;
 type NamedNode = ReturnType<RdfXmlParser["valueToUri"]>;
-
-/** Entities may add this many characters for each one read. */
-const ENTITY_AMPLIFICATION = 20;
 
 /** rdfxml-streaming-parser, driven synchronously, and mended wherever it would lose or misread content in silence. */
 export class StrictRdfXmlParser extends RdfXmlParser {
@@ -31,8 +29,11 @@ export class StrictRdfXmlParser extends RdfXmlParser {
   private fed = 0;
   private expanded = 0;
 
-  constructor(factory: LineFactory, base?: string) {
-    super({ dataFactory: factory as never, baseIRI: base, validateUri: false });
+  constructor(
+    private readonly lines: LineFactory,
+    base?: string,
+  ) {
+    super({ dataFactory: lines as never, baseIRI: base, validateUri: false });
     this.sax.on("error", (error) => {
       throw new Error(`The XML is malformed: ${excerpt(error.message.replace(/^\d+:\d+: /, ""))}`);
     });
@@ -44,6 +45,7 @@ export class StrictRdfXmlParser extends RdfXmlParser {
 
   feed(text: string): void {
     this.fed += text.length;
+    this.lines.expect(text);
     this.sax.write(text);
     if (this.fed - this.lastTagAt > limits.lineLength) throw tooLong("The text between two tags", limits.lineLength);
   }
@@ -67,6 +69,7 @@ export class StrictRdfXmlParser extends RdfXmlParser {
   }
 
   protected override onTag(tag: SaxesTagNS): void {
+    if (this.openTags.length + (this.literal?.depth ?? 0) >= limits.nesting) throw tooDeep("Elements", limits.nesting);
     if (this.literal) return this.literal.openTag(tag);
     if (!this.hasRoot) {
       checkRoot(tag);
@@ -147,8 +150,8 @@ export class StrictRdfXmlParser extends RdfXmlParser {
 
   private counted(expansion: string): string {
     this.expanded += expansion.length;
-    if (this.expanded > limits.lineLength + this.fed * ENTITY_AMPLIFICATION) {
-      throw new Error(`Entities expand the document to more than ${ENTITY_AMPLIFICATION} times its size.`);
+    if (this.expanded > limits.lineLength + this.fed * limits.xmlEntityGrowth) {
+      throw new Error(`Entities expand the document past the limit of ${limits.xmlEntityGrowth} times its size.`);
     }
     return expansion;
   }

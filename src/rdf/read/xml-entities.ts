@@ -5,7 +5,6 @@ const PREDEFINED: Record<string, string> = { amp: "&", lt: "<", gt: ">", quot: '
 const DECLARATION = /<!--.*?-->|<!ENTITY\s+([^\s%]+)\s+(?:"([^"]*)"|'([^']*)')?/gs;
 const CHARACTER_REFERENCE = /&#(x[\da-fA-F]+|\d+);/g;
 const REFERENCE = /&(?:#(x[\da-fA-F]+|\d+)|([^\s&;]+));/g;
-const DEEPEST = 20;
 
 /** The general entities that a DOCTYPE declares. Each is expanded when first used, and none is ever loaded. */
 export function declaredEntities(doctype: string): Map<string, () => string> {
@@ -20,7 +19,10 @@ export function declaredEntities(doctype: string): Map<string, () => string> {
     const known = expanded.get(name);
     if (known !== undefined) return known;
     if (!declared.has(name)) throw new Error(`The entity &${name}; is not declared.`);
-    if (depth > DEEPEST) throw new Error(`The entity &${name}; refers to itself or is nested too deeply.`);
+    if (depth >= limits.xmlEntityDepth)
+      throw new Error(
+        `The entity &${name}; refers to itself, or is nested past the limit of ${limits.xmlEntityDepth} levels.`,
+      );
     const text = declared.get(name)?.replace(CHARACTER_REFERENCE, (_, code: string) => character(code));
     if (text === undefined) throw new Error(`The entity &${name}; is external, and those are never loaded.`);
     if (text.includes("<")) throw new Error(`The entity &${name}; holds markup, which is not supported.`);

@@ -1,7 +1,9 @@
 import { SaxesParser } from "saxes";
 import { limits } from "../../base/limits.js";
 import { messageOf, Problem } from "../../base/problem.js";
+import { figure } from "../../base/wording.js";
 import { problemAt } from "./failure.js";
+import { tooDeep } from "./nesting.js";
 import { countLineEnds, type Source, textOf } from "./source.js";
 
 export interface XmlElement {
@@ -21,9 +23,11 @@ export async function readXmlTree(source: Source): Promise<XmlElement> {
   const parser = new SaxesParser({ xmlns: true });
   const open: XmlElement[] = [];
   let root: XmlElement | undefined;
+  let count = 0;
   parser.on("opentag", ({ uri, local, attributes }) => {
-    if (open.length >= limits.xmlDepth)
-      throw new Problem(`Elements are nested past the limit of ${limits.xmlDepth} levels.`, 413);
+    if (open.length >= limits.xmlDepth) throw tooDeep("Elements", limits.xmlDepth);
+    if (++count > limits.xmlElements)
+      throw new Problem(`It is past the limit of ${figure(limits.xmlElements)} elements.`, 413);
     const element: XmlElement = { uri, local, line: parser.line, attributes: {}, children: [], text: "" };
     for (const { prefix, name, local, value } of Object.values(attributes))
       if (prefix !== "xmlns") element.attributes[prefix === "xml" ? name : local] = value;

@@ -3,6 +3,7 @@ import { Problem } from "../../base/problem.js";
 import type { Answer } from "../../net/answer.js";
 import { namespaces } from "../../rdf/namespaces.js";
 import { readLines } from "../../rdf/read/index.js";
+import { shallowJson } from "../../rdf/read/nesting.js";
 import { bareOptions } from "../../rdf/read/options.js";
 import { peek, sourceOf } from "../../rdf/read/source.js";
 import type { Syntax } from "../../rdf/read/syntaxes.js";
@@ -85,7 +86,7 @@ interface Json {
 function inJson(text: string, url: string): Sight | undefined {
   let json: Json;
   try {
-    json = JSON.parse(text) as Json;
+    json = shallowJson(text) as Json;
   } catch {
     return undefined;
   }

@@ -1,6 +1,7 @@
 import { limits } from "../../base/limits.js";
 import { Problem } from "../../base/problem.js";
 import type { Answer, Validators } from "../../net/answer.js";
+import { shallowJson } from "../../rdf/read/nesting.js";
 import { wholeText } from "../../rdf/read/source.js";
 import { iriIn, type Notice, timeOf } from "./notice.js";
 
@@ -101,7 +102,7 @@ function typesOf(json: Json): string[] {
 
 function parsed(text: string): unknown {
   try {
-    return JSON.parse(text);
+    return shallowJson(text);
   } catch {
     return undefined;
   }

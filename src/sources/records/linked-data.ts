@@ -1,4 +1,5 @@
 import { DAY } from "../../base/duration.js";
+import { limits } from "../../base/limits.js";
 import { Problem } from "../../base/problem.js";
 import type { Validators } from "../../net/answer.js";
 import { readSitemap, type Sitemap, SITEMAP_TYPES } from "../sitemap.js";
@@ -21,9 +22,6 @@ interface LinkedDataState {
   /** A round of all the records has begun, and the next crawl goes on with it. */
   isMidway?: boolean;
 }
-
-/** As many as one index may hold. */
-const MOST_SITEMAPS = 50_000;
 
 /** Dereferences the IRIs of a list, of sitemaps, or those that links lead to within a prefix. */
 export const linkedData: Source<LinkedDataState> = {
@@ -65,8 +63,8 @@ async function readSitemaps(
   const found: Record<string, KnownSitemap> = {};
   const urls = new Set(crawl.way.sitemaps);
   for (const url of urls) {
-    if (urls.size > MOST_SITEMAPS)
-      throw new Problem(`${crawl.way.sitemaps![0]} leads to more than ${MOST_SITEMAPS} sitemaps.`, 413);
+    if (urls.size > limits.followedSitemaps)
+      throw new Problem(`${crawl.way.sitemaps![0]} leads to more than ${limits.followedSitemaps} sitemaps.`, 413);
     const fresh = await crawl.fetcher.fetch(
       url,
       { accept: SITEMAP_TYPES, validators: known[url]?.validators },

@@ -1,3 +1,4 @@
+import { limits } from "../../base/limits.js";
 import { PAGE_ROWS } from "../../net/sparql-pages.js";
 import { Problem } from "../../base/problem.js";
 import { lineOf, TRIPLE } from "../../rdf/solutions.js";
@@ -9,7 +10,6 @@ const REST = "<http://www.w3.org/1999/02/22-rdf-syntax-ns#rest>";
 /** What blank nodes hang from: IRIs, and blank nodes that nothing links to. */
 const ROOTS =
   "{ ?r ?a ?b FILTER(isIRI(?r) && isBlank(?b)) } UNION { ?r ?a ?b FILTER(isBlank(?r)) FILTER NOT EXISTS { ?c ?d ?r } }";
-const DEEPEST = 12;
 
 /**
  * A label need only hold within one answer. Stores that number the nodes of each answer afresh give two nodes the same
@@ -35,7 +35,8 @@ export async function* rootByRoot(endpoint: Endpoint, total: number): AsyncGener
   while (
     (await endpoint.select("?s", `{ SELECT DISTINCT ?r WHERE { ${ROOTS} } } ${below(depth + 1)}`, "LIMIT 1")).length > 0
   ) {
-    if (++depth > DEEPEST) throw whole(`they form a cycle, or lie more than ${DEEPEST} deep`);
+    if (++depth > limits.sparqlBlankDepth)
+      throw whole(`they form a cycle, or lie more than ${limits.sparqlBlankDepth} deep`);
   }
   let rows = 0;
   let size = Math.max(1, Math.floor(((all.length || PAGE_ROWS) * roots) / total / 2));

@@ -5,6 +5,7 @@ import { nameOf } from "../../net/answer.js";
 import type { Ask, Fetcher } from "../../net/fetcher.js";
 import { Refusal, Transient } from "../../net/retry.js";
 import { countOf } from "../../net/sparql-pages.js";
+import { shallowJson } from "../../rdf/read/nesting.js";
 import { wholeText } from "../../rdf/read/source.js";
 import { iriTerm } from "../../rdf/terms.js";
 import type { Solution } from "../../rdf/solutions.js";
@@ -71,7 +72,7 @@ function solutionsIn(text: string, name: string): Solution[] {
   if (!/^\s*\{/.test(text)) throw noResults;
   let solutions: unknown;
   try {
-    solutions = (JSON.parse(text) as { results?: { bindings?: unknown } }).results?.bindings;
+    solutions = (shallowJson(text) as { results?: { bindings?: unknown } }).results?.bindings;
   } catch {
     // A server that streams its results can only break off when its time is up.
     throw new Transient(`${name} cut its answer off.`);

@@ -1,9 +1,9 @@
 /* Tells what a cataloger's file is by its content, since names and media types of uploads say little. */
 import { limits } from "../../base/limits.js";
 import { Problem } from "../../base/problem.js";
-import { figure } from "../../base/wording.js";
 import { identify, type Upload } from "../../log/intake/formats.js";
-import { plainBytes, type Source } from "../../rdf/read/source.js";
+import { Allowance, unpacked } from "../../net/answer.js";
+import { peek, type Source } from "../../rdf/read/source.js";
 import { type Syntax, syntaxOf } from "../../rdf/read/syntaxes.js";
 import { isZip, openZip } from "../../rdf/read/zip.js";
 
@@ -25,7 +25,7 @@ const UNREAD: [RegExp, string][] = [
 
 /** The file itself, or those in a zip. Each must be read before the next is asked for. */
 export async function* filesIn(upload: Upload, format?: string): AsyncGenerator<InputFile> {
-  const { start, source } = await peek(upload);
+  const { start, source } = await opened(upload, new Allowance(limits.catalogBytes));
   if (!isZip(start)) return yield await recognise(start, { ...upload, ...source }, format);
   const zip = await openZip(source, limits.catalogBytes);
   try {
@@ -46,9 +46,10 @@ async function* inArchive(name: string, files: Source[], format?: string): Async
   if (has("xl/workbook.xml")) return yield { kind: "workbook", name, parts: files };
   if (has("mimetype") || has("[Content_Types].xml"))
     throw new Problem(`${name} is an office document of a kind that is not read. Save it as XLSX or CSV.`, 415);
+  const allowance = new Allowance(limits.catalogBytes);
   for (const file of files) {
     if (/(^|\/)(readme|licen[cs]e)[^/]*$/i.test(file.name)) continue;
-    const { start, source } = await peek({ ...file, name: `${name}: ${file.name}` });
+    const { start, source } = await opened({ ...file, name: `${name}: ${file.name}` }, allowance);
     if (!isZip(start)) {
       yield await recognise(start, source, format);
       continue;
@@ -78,19 +79,7 @@ async function recognise(start: Buffer, upload: Upload, format?: string): Promis
 }
 
 /** The first bytes, and the whole with them, gunzipped. */
-async function peek(packed: Source): Promise<{ start: Buffer; source: Source }> {
-  const { name } = packed;
-  const rest = plainBytes(packed);
-  let start = Buffer.alloc(0);
-  for (let next; start.length < 4096 && !(next = await rest.next()).done;) start = Buffer.concat([start, next.value]);
-  async function* bytes(): AsyncGenerator<Uint8Array> {
-    let size = start.length;
-    yield start;
-    for await (const chunk of rest) {
-      if ((size += chunk.length) > limits.catalogBytes)
-        throw new Problem(`${name} is past the limit of ${figure(limits.catalogBytes)} bytes.`, 413);
-      yield chunk;
-    }
-  }
-  return { start: start.subarray(0, 4096), source: { name, bytes: bytes() } };
+async function opened(packed: Source, allowance: Allowance): Promise<{ start: Buffer; source: Source }> {
+  const { start, bytes } = await peek(unpacked(packed, allowance), 4096);
+  return { start: start.subarray(0, 4096), source: { name: packed.name, bytes } };
 }

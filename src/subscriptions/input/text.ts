@@ -6,6 +6,7 @@ import { LENIENT_CSV, STATED_SEPARATOR } from "../../authority/successor-table/r
 import type { Row } from "../../authority/successor-table/table.js";
 import { limits } from "../../base/limits.js";
 import { messageOf, Problem } from "../../base/problem.js";
+import { figure } from "../../base/wording.js";
 import { type Source, textOf } from "../../rdf/read/source.js";
 import { cleanIdentifier, isIdentifier } from "../matching/identifiers.js";
 import { isColumnTitle, type Recognise, SAMPLE_ROWS } from "./columns.js";
@@ -39,7 +40,7 @@ export async function* rowsOfText(source: Source, recognise: Recognise): AsyncGe
     if (error instanceof Problem) throw error;
     const cause = /Quote/.test(messageOf(error))
       ? "a quotation mark is not closed"
-      : "it is too long, or a quotation mark is not closed";
+      : `it is past the limit of ${figure(limits.rowLength)} characters, or a quotation mark is not closed`;
     throw new Problem(`${source.name}, row ${parser.info.records + 1}: ${cause}.`);
   }
   yield rows;

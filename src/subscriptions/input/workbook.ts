@@ -5,6 +5,8 @@ import { detached } from "../../base/collections.js";
 import { limits } from "../../base/limits.js";
 import { Problem } from "../../base/problem.js";
 import { figure } from "../../base/wording.js";
+import { problemAt, tooLong } from "../../rdf/read/failure.js";
+import { tooDeep } from "../../rdf/read/nesting.js";
 import { type Source, textOf } from "../../rdf/read/source.js";
 
 export interface Sheet {
@@ -18,12 +20,19 @@ type Attributes = SaxesTagPlain["attributes"];
 type OnElement = (name: string, attributes: Attributes, text: string) => void;
 
 /** Calls back at the end of each element, and yields after each chunk. */
-async function* parse(file: string, part: Source | undefined, onElement: OnElement): AsyncGenerator<void> {
+async function* parse(
+  file: string,
+  part: Source | undefined,
+  onElement: OnElement,
+  most: number = limits.workbookBytes,
+): AsyncGenerator<void> {
   if (!part) return;
   const parser = new SaxesParser({ xmlns: false });
   const path: string[] = [];
-  let [text, size] = ["", 0];
+  let [text, size, lastTagAt] = ["", 0, 0];
   parser.on("opentag", ({ name }) => {
+    if (path.length >= limits.xmlDepth) throw problemAt(file, undefined, tooDeep("Elements", limits.xmlDepth));
+    lastTagAt = size;
     path.push(name.slice(name.indexOf(":") + 1));
     if (path.at(-1) === "si" || path.at(-1) === "c") text = "";
   });
@@ -36,9 +45,11 @@ async function* parse(file: string, part: Source | undefined, onElement: OnEleme
     throw new Problem(`${file} is a damaged XLSX file: ${part.name}:${message}`);
   });
   for await (const chunk of textOf(part)) {
-    if ((size += chunk.length) > limits.workbookBytes)
-      throw new Problem(`${file} is past the limit of ${figure(limits.workbookBytes)} bytes in one sheet.`, 413);
+    if ((size += chunk.length) > most)
+      throw new Problem(`${file} is past the limit of ${figure(most)} bytes in ${part.name}.`, 413);
     parser.write(chunk);
+    if (Math.max(size - lastTagAt, text.length) > limits.rowLength)
+      throw problemAt(file, undefined, tooLong("A cell", limits.rowLength));
     yield;
   }
   parser.close();
@@ -46,21 +57,29 @@ async function* parse(file: string, part: Source | undefined, onElement: OnEleme
 
 /** The sheets that are not hidden. */
 export async function sheetsOf(file: string, parts: Source[]): Promise<Sheet[]> {
-  const part = (path: string | undefined): Source | undefined => parts.find(({ name }) => name === path);
-  const readWhole = async (path: string, onElement: OnElement): Promise<void> => {
-    for await (const _ of parse(file, part(path), onElement));
+  const byPath = new Map<string | undefined, Source>(parts.map((part) => [part.name, part]));
+  const readWhole = async (
+    path: string,
+    onElement: OnElement,
+    most: number = limits.workbookIndexBytes,
+  ): Promise<void> => {
+    for await (const _ of parse(file, byPath.get(path), onElement, most));
   };
   const strings: string[] = [];
   const paths = new Map<string | undefined, string>();
   const sheets: Sheet[] = [];
-  await readWhole("xl/sharedStrings.xml", (name, _attributes, text) => name === "si" && strings.push(detached(text)));
+  const addString: OnElement = (name, _attributes, text) => {
+    if (name === "si" && strings.push(detached(text)) > limits.workbookStrings)
+      throw new Problem(`${file} is past the limit of ${figure(limits.workbookStrings)} different texts.`, 413);
+  };
+  await readWhole("xl/sharedStrings.xml", addString, limits.workbookBytes);
   await readWhole("xl/_rels/workbook.xml.rels", (_name, { Id, Target = "" }) =>
     paths.set(Id, Target.startsWith("/") ? Target.slice(1) : `xl/${Target}`),
   );
   await readWhole("xl/workbook.xml", (name, attributes) => {
     if (name !== "sheet" || (attributes.state ?? "visible") !== "visible") return;
     const id = Object.entries(attributes).find(([key]) => key.endsWith(":id"))?.[1];
-    sheets.push({ name: attributes.name ?? "", rows: rowsOf(file, part(paths.get(id)), strings) });
+    sheets.push({ name: attributes.name ?? "", rows: rowsOf(file, byPath.get(paths.get(id)), strings) });
   });
   return sheets;
 }

@@ -2,7 +2,7 @@ import { z } from "zod";
 import { plainText } from "../../authority/settings.js";
 import { limits } from "../../base/limits.js";
 
-const text = plainText.trim().min(1).max(limits.entityIriBytes);
+const text = plainText.trim().min(1, { abort: true }).max(limits.entityIriBytes);
 const texts = z.array(text).optional();
 
 export const titleSchema = z.strictObject({ title: text.max(200) });

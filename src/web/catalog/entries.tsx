@@ -1,8 +1,8 @@
+import { limits } from "../../base/limits.js";
 import { Problem } from "../../base/problem.js";
 import { counted, figure } from "../../base/wording.js";
 import { limitRate } from "../../http/rate.js";
 import type { Call } from "../../http/route.js";
-import { LIST_CHANGES } from "../../http/routes/lists.js";
 import { fetchForList } from "../../sources/presets/watchlists.js";
 import type { LastInput } from "../../store/schema/lists.js";
 import { chooseCandidate, pageOfPending, pageOfWatches } from "../../subscriptions/lists/listing.js";
@@ -18,16 +18,7 @@ import type { Html } from "../reader.js";
 import { clipped } from "../wording.js";
 import { ambiguousTable, notFoundTable, watchTable } from "./entry-tables.js";
 import { fetchingNotice } from "./fetching.js";
-import {
-  FORM_LENGTH,
-  KeepAddress,
-  type Opened,
-  opened,
-  openedToChange,
-  type Refused,
-  sendListPage,
-  typed,
-} from "./frame.js";
+import { KeepAddress, type Opened, opened, openedToChange, type Refused, sendListPage, typed } from "./frame.js";
 import { PER_PAGE } from "./names.js";
 import { entriesIn, hasOptions, HeadingFields, inFormWords, OptionFields, type Sent, takeForm } from "./upload.js";
 
@@ -173,7 +164,7 @@ export const entryPages: Page[] = [
       const at = await openedToChange(call);
       return takeForm(
         call,
-        limitRate(call, LIST_CHANGES),
+        limitRate(call, "listChangesPerHour"),
         (sent) => add(call, at, sent),
         (refused) => entriesPage(call, at, refused),
       );
@@ -183,7 +174,7 @@ export const entryPages: Page[] = [
     method: "post",
     path: "/watchlists/:key/choice",
     async handle(call) {
-      const [{ list, path }, fields] = [await openedToChange(call), await fieldsOf(call, FORM_LENGTH)];
+      const [{ list, path }, fields] = [await openedToChange(call), await fieldsOf(call, limits.formLength)];
       await chooseCandidate(call.service, list, typed(fields, "entry") ?? "", typed(fields, "iri") ?? "");
       return seeOther(`${path}/entries?show=ambiguous`);
     },

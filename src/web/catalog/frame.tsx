@@ -27,8 +27,6 @@ export interface Refused {
   fields: URLSearchParams;
 }
 
-export const FORM_LENGTH = 50_000;
-
 const TABS = {
   Overview: "",
   Report: "/report",

@@ -1,3 +1,4 @@
+import { limits } from "../../base/limits.js";
 import { Problem } from "../../base/problem.js";
 import type { Call } from "../../http/route.js";
 import { loadOrderSchema, retry, subscribeToList, subscriptionsOfList } from "../../http/routes/subscriptions.js";
@@ -12,7 +13,7 @@ import { fieldsOf } from "../form.js";
 import { orRefusal, type Page, seeOther } from "../page.js";
 import { type Html, readerOf } from "../reader.js";
 import { clipped } from "../wording.js";
-import { FORM_LENGTH, OnlyManager, type Opened, opened, openedToChange, type Refused, sendListPage } from "./frame.js";
+import { OnlyManager, type Opened, opened, openedToChange, type Refused, sendListPage } from "./frame.js";
 
 const SCHEDULES: Record<Schedule, string> = {
   immediately: "At once",
@@ -151,7 +152,7 @@ export const notificationPages: Page[] = [
     method: "post",
     path: "/watchlists/:key/subscriptions",
     async handle(call) {
-      const [at, fields] = [await openedToChange(call), await fieldsOf(call, FORM_LENGTH)];
+      const [at, fields] = [await openedToChange(call), await fieldsOf(call, limits.formLength)];
       const outcome = await orRefusal(carryOut(call, at, fields));
       if (outcome instanceof Problem) return notificationsPage(call, at, { problem: outcome, fields });
       return outcome ? notificationsPage(call, at, undefined, outcome) : seeOther(`${at.path}/subscriptions`);

@@ -1,8 +1,10 @@
+import { limits } from "../../base/limits.js";
 import { Problem } from "../../base/problem.js";
 import { figure } from "../../base/wording.js";
 import { Addresses } from "../../formats/addresses.js";
 import { titleOf } from "../../formats/records.js";
 import { checked } from "../../http/body.js";
+import { inTurn } from "../../http/costly.js";
 import type { Call } from "../../http/route.js";
 import type { Rule } from "../../store/schema/lists.js";
 import { readAddress } from "../../subscriptions/reports/feeds.js";
@@ -18,13 +20,13 @@ import { fieldsOf } from "../form.js";
 import { orRefusal, type Page, seeOther, sendPage } from "../page.js";
 import { type Html, readerOf } from "../reader.js";
 import { fetchingNotice } from "./fetching.js";
-import { FORM_LENGTH, KeepAddress, type Opened, opened, openedToChange, type Refused, sendListPage } from "./frame.js";
+import { KeepAddress, type Opened, opened, openedToChange, type Refused, sendListPage } from "./frame.js";
 import { type Names, namesOf, Term } from "./names.js";
 
 async function overview(call: Call, at: Opened, refused?: Refused): Promise<Response> {
   const [{ service }, { list, path }] = [call, at];
   const { datasets, ambiguous, notFound, wanted, created, markedDone } = await statusOf(service, list);
-  const { rows } = await readReport(service, list);
+  const { rows } = await inTurn(call, "reports", () => readReport(service, list));
   const link = (count: number, tail: string): Html => <a href={path + tail}>{figure(count)}</a>;
   const needing = rows.filter(({ action }) => action === "review").length;
   const watched = datasets.reduce((sum, each) => sum + each.watched, 0);
@@ -107,7 +109,7 @@ async function rename(call: Call, { list }: Opened, title: string | null): Promi
 }
 
 async function change(call: Call): Promise<Response> {
-  const [at, fields] = [await openedToChange(call), await fieldsOf(call, FORM_LENGTH)];
+  const [at, fields] = [await openedToChange(call), await fieldsOf(call, limits.formLength)];
   if (!fields.has("delete")) {
     const problem = await orRefusal(rename(call, at, fields.get("title")));
     return problem instanceof Problem ? overview(call, at, { problem, fields }) : seeOther(at.path);

@@ -5,7 +5,7 @@ import { writeCsv } from "../../formats/tables.js";
 import { limitRate } from "../../http/rate.js";
 import type { Call } from "../../http/route.js";
 import { saveAs } from "../../http/routes/list-calls.js";
-import { FILE_JOBS, sendBytes } from "../../http/routes/reports.js";
+import { sendBytes } from "../../http/routes/reports.js";
 import { viewOf } from "../../log/datasets.js";
 import { rewrite } from "../../subscriptions/rewrite/index.js";
 import { REVIEW_COLUMNS } from "../../subscriptions/rewrite/result.js";
@@ -69,10 +69,10 @@ async function correct(call: Call, { fields, files, options }: Sent): Promise<Re
   const [{ records, headings, matched, changed, review }, close] = [result.counts, () => result.close()];
   if (fields.has("review") && review > 0) {
     const lines = writeCsv(REVIEW_COLUMNS, result.reviews.batches());
-    return sendBytes("text/csv; charset=utf-8", lines, saveAs("review.csv"), close);
+    return sendBytes(call, "text/csv; charset=utf-8", lines, saveAs("review.csv"), close);
   }
   if (!fields.has("review") && changed > 0)
-    return sendBytes(result.type, result.output(), saveAs(`corrected.${result.extension}`), close);
+    return sendBytes(call, result.type, result.output(), saveAs(`corrected.${result.extension}`), close);
   close();
   throw new Problem(
     `That download would be empty. Of ${counted(headings, "heading")} in ${counted(records, "record")}, ` +
@@ -90,7 +90,7 @@ export const recordPages: Page[] = [
       const at = await opened(call);
       return takeForm(
         call,
-        limitRate(call, FILE_JOBS),
+        limitRate(call, "fileJobsPerHour"),
         (sent) => correct(call, sent),
         (refused) => recordsPage(call, at, refused),
       );

@@ -1,6 +1,8 @@
 import { grouped } from "../../base/collections.js";
+import { limits } from "../../base/limits.js";
 import { Problem } from "../../base/problem.js";
 import { counted, figure } from "../../base/wording.js";
+import { costly } from "../../http/costly.js";
 import { wholeNumber } from "../../http/parameters.js";
 import type { Call } from "../../http/route.js";
 import { periodOf } from "../../http/routes/reports.js";
@@ -14,7 +16,7 @@ import { Choice, DateInput, Refusal } from "../components/forms.js";
 import { fieldsOf } from "../form.js";
 import { orRefusal, type Page, seeOther } from "../page.js";
 import type { Html } from "../reader.js";
-import { FORM_LENGTH, OnlyManager, type Opened, opened, openedToChange, sendListPage, typed } from "./frame.js";
+import { OnlyManager, type Opened, opened, openedToChange, sendListPage, typed } from "./frame.js";
 import { namesOf, PER_PAGE } from "./names.js";
 import { placesIn, ReportTable } from "./report-table.js";
 
@@ -142,7 +144,7 @@ function PeriodForm({ at, query, isOpen }: { at: Opened; query: URLSearchParams;
 }
 
 async function markShown(call: Call): Promise<Response> {
-  const [{ list, path }, fields] = [await openedToChange(call), await fieldsOf(call, FORM_LENGTH)];
+  const [{ list, path }, fields] = [await openedToChange(call), await fieldsOf(call, limits.formLength)];
   const undo = typed(fields, "undo");
   const [until = "", revision = "", time = ""] = undo?.split("~") ?? [
     typed(fields, "until"),
@@ -159,6 +161,6 @@ async function markShown(call: Call): Promise<Response> {
 }
 
 export const reportPages: Page[] = [
-  { path: "/watchlists/:key/report", handle: reportPage },
+  { path: "/watchlists/:key/report", handle: costly("reports", reportPage) },
   { method: "post", path: "/watchlists/:key/done", handle: markShown },
 ];

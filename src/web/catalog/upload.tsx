@@ -5,6 +5,7 @@ import { Spool } from "../../base/spool.js";
 import { figure } from "../../base/wording.js";
 import { outboundFor } from "../../http/access.js";
 import { bodyOf } from "../../http/body.js";
+import { inTurn } from "../../http/costly.js";
 import type { Call } from "../../http/route.js";
 import { partsOf } from "../../http/upload.js";
 import type { View } from "../../log/datasets.js";
@@ -99,7 +100,7 @@ export async function takeForm(
       vocabularies: typed(fields, "vocabulary")?.split(/[\s,]+/),
       loadContext: contextLoader(undefined, outboundFor(call)),
     };
-    return work({ fields, files, options });
+    return inTurn(call, "uploads", () => work({ fields, files, options }));
   }
   const outcome = await orRefusal(take()).finally(() => spool.close());
   if (!(outcome instanceof Problem)) return outcome;

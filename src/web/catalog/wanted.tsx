@@ -1,8 +1,8 @@
+import { limits } from "../../base/limits.js";
 import { Problem } from "../../base/problem.js";
 import { checked } from "../../http/body.js";
 import { limitRate } from "../../http/rate.js";
 import type { Call } from "../../http/route.js";
-import { LIST_CHANGES } from "../../http/routes/lists.js";
 import { fetchForList } from "../../sources/presets/watchlists.js";
 import { addToList } from "../../subscriptions/lists/lists.js";
 import { stillWanted, wantedEntry, withdrawWanted } from "../../subscriptions/lists/wanted.js";
@@ -12,16 +12,7 @@ import { Text } from "../components/text.js";
 import { fieldsOf } from "../form.js";
 import { orRefusal, type Page, seeOther } from "../page.js";
 import { clipped } from "../wording.js";
-import {
-  FORM_LENGTH,
-  OnlyManager,
-  type Opened,
-  opened,
-  openedToChange,
-  type Refused,
-  sendListPage,
-  typed,
-} from "./frame.js";
+import { OnlyManager, type Opened, opened, openedToChange, type Refused, sendListPage, typed } from "./frame.js";
 import { LONGEST, PER_PAGE } from "./names.js";
 
 async function wantedPage(call: Call, at: Opened, refused?: Refused): Promise<Response> {
@@ -83,7 +74,7 @@ async function carryOut(call: Call, { list }: Opened, fields: URLSearchParams): 
   const [{ service }, withdrawn, text] = [call, typed(fields, "withdraw"), typed(fields, "wanted")];
   if (withdrawn) return withdrawWanted(service, list, withdrawn);
   if (!text) throw new Problem("Type the heading that you are missing.");
-  await limitRate(call, LIST_CHANGES);
+  await limitRate(call, "listChangesPerHour");
   checked({ wanted: [text] }, (await import("../../subscriptions/lists/schema.js")).contentsSchema);
   const { counts } = await addToList(service, list, { entries: [wantedEntry(text)] });
   if (counts.exists > 0)
@@ -97,7 +88,7 @@ export const wantedPages: Page[] = [
     method: "post",
     path: "/watchlists/:key/wanted",
     async handle(call) {
-      const [at, fields] = [await openedToChange(call), await fieldsOf(call, FORM_LENGTH)];
+      const [at, fields] = [await openedToChange(call), await fieldsOf(call, limits.formLength)];
       const problem = await orRefusal(carryOut(call, at, fields));
       return problem instanceof Problem ? wantedPage(call, at, { problem, fields }) : seeOther(`${at.path}/wanted`);
     },

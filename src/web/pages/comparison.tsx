@@ -1,4 +1,5 @@
 import { Problem } from "../../base/problem.js";
+import { costly } from "../../http/costly.js";
 import type { Call } from "../../http/route.js";
 import { iriOfCall } from "../../http/routes/entity.js";
 import { positionOf, selectionOf, startOf } from "../../http/selection.js";
@@ -171,5 +172,5 @@ function Version({ version }: { version?: Activity }): Html {
 export const comparisonPages: Page[] = [
   { path: "/datasets/:dataset/entity/history", handle: versionsPage },
   { path: "/datasets/:dataset/entity/history/pages", handle: versionsPage },
-  { path: "/datasets/:dataset/entity/comparison", handle: comparisonPage },
+  { path: "/datasets/:dataset/entity/comparison", handle: costly("look-ups", comparisonPage) },
 ];

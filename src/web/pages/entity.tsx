@@ -1,5 +1,6 @@
 import { Problem } from "../../base/problem.js";
 import { figure } from "../../base/wording.js";
+import { costlyInThePast } from "../../http/costly.js";
 import type { Call } from "../../http/route.js";
 import { iriOfCall } from "../../http/routes/entity.js";
 import { positionOf } from "../../http/selection.js";
@@ -194,5 +195,5 @@ function Timeline({ versions, shown }: { versions: Activity[]; shown?: Activity 
 
 export const entityPages: Page[] = ["entity", "resolve"].map((path) => ({
   path: `/datasets/:dataset/${path}`,
-  handle: entityPage,
+  handle: costlyInThePast(entityPage),
 }));

@@ -1,5 +1,6 @@
 import type { NameKind } from "../../authority/names.js";
 import { figure } from "../../base/wording.js";
+import { costly } from "../../http/costly.js";
 import type { Call } from "../../http/route.js";
 import { searchOfCall } from "../../http/routes/search.js";
 import type { Hit } from "../../log/names/search.js";
@@ -107,4 +108,4 @@ function Result({ hit: { latest, matched }, known }: { hit: Hit; known: Known })
   );
 }
 
-export const searchPages: Page[] = [{ path: "/datasets/:dataset/search", handle: searchPage }];
+export const searchPages: Page[] = [{ path: "/datasets/:dataset/search", handle: costly("look-ups", searchPage) }];

@@ -1,4 +1,5 @@
 import type { Child } from "hono/jsx";
+import { limits } from "../../base/limits.js";
 import { Problem } from "../../base/problem.js";
 import { titleOf } from "../../formats/records.js";
 import { admit, requireWritable } from "../../http/access.js";
@@ -15,8 +16,6 @@ import { readerOf } from "../reader.js";
 import { clipped } from "../wording.js";
 import { signedIn } from "./session.js";
 import { signInPage, SignOut } from "./sign-in.js";
-
-const FORM_LENGTH = 1_000_000;
 
 const TABS = {
   Upload: { path: "", scope: "publish" },
@@ -58,7 +57,7 @@ export class Desk {
   }
 
   fields(): Promise<URLSearchParams> {
-    return fieldsOf(this.call, FORM_LENGTH);
+    return fieldsOf(this.call, limits.publisherFormLength);
   }
 
   send(tab: keyof typeof TABS, title: string, content: Child, problem?: Problem): Response {

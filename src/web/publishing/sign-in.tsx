@@ -12,8 +12,6 @@ import { orRefusal, type Page, seeOther, sendPage } from "../page.js";
 import { type Html, readerOf, useReader } from "../reader.js";
 import { signedIn, signIn, signOut } from "./session.js";
 
-const FORM_LENGTH = 20_000;
-
 /** `next` is where to go afterwards. */
 export function signInPage(call: Call, next: string, problem?: Problem): Response {
   return sendPage(
@@ -111,7 +109,7 @@ export const signInPages: Page[] = [
     method: "post",
     path: "/publishing",
     async handle(call) {
-      const fields = await fieldsOf(call, FORM_LENGTH);
+      const fields = await fieldsOf(call, limits.formLength);
       const next = fields.get("next") ?? "";
       const cookie = await orRefusal(fields.has("out") ? signOut(call) : signIn(call, fields.get("token") ?? ""));
       return cookie instanceof Problem ? signInPage(call, next, cookie) : withCookie(destination(call, next), cookie);

@@ -79,7 +79,7 @@ export async function addFile(
 
 export function tooLarge(): Problem {
   return new Problem(
-    `An upload is limited to ${figure(limits.uploadBytes)} bytes. Gzip it, or use \`tracings publish\`, which has no limit.`,
+    `An upload is limited to ${figure(limits.uploadBytes)} bytes. Gzip it, or use \`tracings publish\`, which takes far more.`,
     413,
   );
 }
