@@ -6,6 +6,7 @@ import { FALLBACK_GENID_BASE } from "../rdf/blank/skolem.js";
 import { prepared } from "../store/prepared.js";
 import { type Dataset, datasets } from "../store/schema/log.js";
 import type { Database, Session, Store } from "../store/store.js";
+import type { HeadReader } from "./read/head.js";
 
 export interface Log {
   store: Store;
@@ -18,6 +19,8 @@ export interface Log {
 export interface View {
   db: Database;
   dataset: Dataset;
+  /** For a writer whose earlier releases are still to be written. */
+  ahead?: HeadReader;
 }
 
 export const DATASET_NAME = /^[a-z0-9][a-z0-9._-]{0,62}$/;

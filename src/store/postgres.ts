@@ -25,7 +25,7 @@ export async function openPostgres(url: string, { readOnly = false } = {}): Prom
     db,
     isShared: true,
     signals: new Signals({
-      send: (topic) => client.notify("tracings", topic),
+      send: (message) => client.notify("tracings", message),
       listen: (receive) => client.listen("tracings", receive),
     }),
     locked: (name, work) =>

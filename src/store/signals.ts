@@ -1,4 +1,5 @@
 import { EventEmitter } from "node:events";
+import { setTimeout } from "node:timers/promises";
 
 /** Wakes those who wait for news in the database. A signal carries no data and may be lost, so they also look in. */
 export class Signals {
@@ -8,22 +9,22 @@ export class Signals {
   /** With `others`, signals reach every process on the same database. */
   constructor(
     private readonly others?: {
-      send(topic: string): Promise<unknown>;
-      listen(receive: (topic: string) => void): Promise<unknown>;
+      send(message: string): Promise<unknown>;
+      listen(receive: (message: string) => void): Promise<unknown>;
     },
   ) {}
 
   /** Call it once the news is committed. */
-  async send(topic: string): Promise<void> {
-    if (this.others) await this.others.send(topic);
-    else this.emitter.emit(topic);
+  async send(...topics: string[]): Promise<void> {
+    if (this.others) await this.others.send(topics.join("\n"));
+    else this.emit(topics);
   }
 
   /**
    * Yields at once, then after each signal on one of the topics, and at least every `everyMs`, until `stop`.
-   * Signals that come while the caller works give one more turn.
+   * Signals that come while the caller works give one more turn, `restMs` after it has finished.
    */
-  async *watch(topics: string[], stop: AbortSignal, everyMs = 10_000): AsyncGenerator<void> {
+  async *watch(topics: string[], stop: AbortSignal, everyMs = 10_000, restMs = 0): AsyncGenerator<void> {
     let isDue = true;
     let wake = (): void => {};
     const ring = (): void => {
@@ -39,6 +40,7 @@ export class Signals {
         if (!isDue) await new Promise<void>((resolve) => (wake = resolve));
         isDue = false;
         if (!stop.aborted) yield;
+        if (restMs > 0) await setTimeout(restMs, undefined, { signal: stop }).catch(() => {});
       }
     } finally {
       clearInterval(timer);
@@ -47,10 +49,14 @@ export class Signals {
     }
   }
 
+  private emit(topics: string[]): void {
+    for (const topic of topics) this.emitter.emit(topic);
+  }
+
   private async listen(): Promise<void> {
     // A standby server cannot listen. Looking in has to do there.
     this.listening ??= this.others
-      ?.listen((topic) => this.emitter.emit(topic))
+      ?.listen((message) => this.emit(message.split("\n")))
       .catch(() => (this.listening = undefined));
     await this.listening;
   }

@@ -19,6 +19,7 @@ import { renderings } from "./renderings.js";
 import { harvesting } from "./harvesting.js";
 import { following } from "./following.js";
 import { delivery } from "./delivery.js";
+import { edits } from "./edits.js";
 import { rates } from "./rates.js";
 import { replicas } from "./replicas.js";
 import { serving } from "./serving.js";
@@ -36,6 +37,7 @@ const suites: Record<string, (setting: Setting) => Promise<void>> = {
   marc,
   serving,
   rates,
+  edits,
   delivery,
   streams,
   pages,

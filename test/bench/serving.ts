@@ -78,6 +78,7 @@ export async function site(folder: string, size: number) {
     size,
     url: `${server.url}/datasets/bench`,
     headers,
+    pid: server.pid,
     env: database.env,
     stop: () => server.stop().then(database.drop),
   };

@@ -1,8 +1,8 @@
 import { Problem } from "../../base/problem.js";
-import { proposeBatch } from "../../log/edit/batch.js";
+import { namedBy, readBatch } from "../../log/edit/batch.js";
 import { proposeChangesets } from "../../log/edit/changesets.js";
 import type { Batch } from "../../log/edit/operations.js";
-import { proposePatch } from "../../log/edit/patch.js";
+import { proposePatch, subjectsOf } from "../../log/edit/patch.js";
 import { contextLoader } from "../../net/contexts.js";
 import { CHANGESET_TYPES, readChangesets } from "../../rdf/changeset-reader.js";
 import { PATCH_TYPE } from "../../rdf/patch.js";
@@ -16,10 +16,10 @@ import { publishAndReply, RELEASE_OPTIONS } from "./publishing.js";
 
 const loadBatchSchema: LazySchema<Batch> = async () => (await import("../../log/edit/operations.js")).batchSchema;
 
-function publishBatch(call: Call, batch: Batch, guardsEntity = false): Promise<Response> {
+async function publishBatch(call: Call, batch: Batch, guardsEntity = false): Promise<Response> {
   const loadContext = contextLoader(undefined, call.service.outbound);
   const publication = { allowShrink: true, message: batch.message, content: JSON.stringify(batch), guardsEntity };
-  return publishAndReply(call, (context) => proposeBatch(context, batch, loadContext), publication);
+  return publishAndReply(call, await readBatch(batch, loadContext), { ...publication, iris: namedBy(batch) });
 }
 
 async function editEntity(call: Call, operation: object): Promise<Response> {
@@ -45,7 +45,11 @@ async function postChanges(call: Call): Promise<Response> {
   const [type, text] = [mediaTypeOf(call), await bodyText(call)];
   if (type.endsWith("/rdf-patch")) {
     const patch = await parsePatch(sourceOf("The patch", text));
-    return publishAndReply(call, (context) => proposePatch(context, patch), { allowShrink: true, content: text });
+    return publishAndReply(call, (context) => proposePatch(context, patch), {
+      allowShrink: true,
+      content: text,
+      iris: subjectsOf(patch),
+    });
   }
   if (type.endsWith("json")) return publishBatch(call, parseJson(text, await loadBatchSchema()));
   const syntax = syntaxOf(CHANGESET_TYPES[type] ?? type);
@@ -59,6 +63,7 @@ async function postChanges(call: Call): Promise<Response> {
   return publishAndReply(call, (context) => proposeChangesets(context, changesets), {
     allowShrink: true,
     content: text,
+    iris: changesets.map(({ iri }) => iri),
   });
 }
 

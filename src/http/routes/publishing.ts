@@ -7,6 +7,7 @@ import { checkVersion } from "../../log/edit/batch.js";
 import { proposeRevert } from "../../log/edit/revert.js";
 import type { IntakeNotes } from "../../log/intake/dump-reader.js";
 import { Intake } from "../../log/intake/intake.js";
+import { publishEdit } from "../../log/publish/group.js";
 import {
   type Outcome,
   publicationTime,
@@ -29,8 +30,13 @@ interface Publication extends Pick<PublishOptions, "allowShrink" | "message"> {
   content: string;
   /** `If-Match` is meant for an entity, and checked there. */
   guardsEntity?: boolean;
+  /** The entities that it names, if it is an `Edit`. */
+  iris?: string[];
   notes?: IntakeNotes;
 }
+
+/** Characters of content, past which an edit would hold up the others of a group. */
+const GROUPED_LENGTH = 100_000;
 
 function dateOf(call: Call): Date | undefined {
   const text = call.query.text("date");
@@ -47,7 +53,7 @@ export function publishAsAsked(call: Call, propose: Propose, publication: Public
     if (!publication.guardsEntity) checkVersion(call.header("if-match"), context.dataset.head);
     return propose(context);
   };
-  return publish(service, call.datasetName, guarded, {
+  const options: PublishOptions = {
     dryRun,
     date: dateOf(call),
     message: query.text("message") ?? publication.message,
@@ -56,7 +62,11 @@ export function publishAsAsked(call: Call, propose: Propose, publication: Public
     publisher: publisherOf(call),
     started: call.started,
     onProgress: service.onProgress,
-  });
+  };
+  const { iris, content } = publication;
+  return iris && content.length <= GROUPED_LENGTH
+    ? publishEdit(service, call.datasetName, { propose: guarded, iris }, options)
+    : publish(service, call.datasetName, guarded, options);
 }
 
 export async function publishAndReply(call: Call, propose: Propose, publication: Publication): Promise<Response> {

@@ -8,14 +8,37 @@ import { sourceOf } from "../../rdf/read/source.js";
 import { syntaxOf } from "../../rdf/read/syntaxes.js";
 import { iriTerm, objectOf, subjectOf } from "../../rdf/terms.js";
 import type { Context, Proposal } from "../publish/proposal.js";
+import type { Propose } from "../publish/publish.js";
 import type { Batch, Operation } from "./operations.js";
 import { replace, type Replacing, retire, targetsOf } from "./replace.js";
 import { Workspace } from "./workspace.js";
 
 type LoadContext = ReadOptions["loadContext"];
 
+/** What an operation's description says, or why it cannot be read. */
+type Described = string[] | Problem;
+
+/** Reads the descriptions, which may mean fetching a JSON-LD context, before any lock is taken. */
+export async function readBatch(batch: Batch, loadContext: LoadContext): Promise<Propose> {
+  const descriptions: Described[] = [];
+  try {
+    for (const [index, operation] of batch.operations.entries())
+      descriptions.push("description" in operation ? await readDescription(operation, `op${index}`, loadContext) : []);
+  } catch (error) {
+    if (!(error instanceof Problem)) throw error;
+    // It is told in its turn, since an operation before it may fail too.
+    descriptions.push(error);
+  }
+  return (context) => proposeBatch(context, batch, descriptions);
+}
+
+/** The entities that the batch names. Undefined if it replaces one, which takes a look at the dataset's namespaces. */
+export function namedBy({ operations }: Batch): string[] | undefined {
+  return operations.some(isReplacing) ? undefined : operations.map(({ iri }) => iri);
+}
+
 /** Applies the operations in order. The first that fails stops the whole batch. */
-export async function proposeBatch(context: Context, batch: Batch, loadContext: LoadContext): Promise<Proposal> {
+async function proposeBatch(context: Context, batch: Batch, descriptions: Described[]): Promise<Proposal> {
   const workspace = new Workspace(context);
   await workspace.load(
     batch.operations.flatMap((operation) => [operation.iri, ...(isReplacing(operation) ? targetsOf(operation) : [])]),
@@ -31,7 +54,7 @@ export async function proposeBatch(context: Context, batch: Batch, loadContext: 
         workspace.before(operation.iri)?.description ? workspace.before(operation.iri)?.sequence : undefined,
       );
       if (isReplacing(operation)) checkForCycle(operation, successors);
-      await apply(workspace, operation, `op${index}`, loadContext);
+      await apply(workspace, operation, `op${index}`, descriptions[index]!);
       const { reason = batch.reason, actor = batch.actor, occurred = batch.occurred } = operation;
       workspace.state(operation.iri, {
         reason,
@@ -71,12 +94,7 @@ function checkForCycle(operation: Replacing, successors: Map<string, string[]>):
   for (const target of targetsOf(operation)) addTo(successors, operation.iri, target);
 }
 
-async function apply(
-  workspace: Workspace,
-  operation: Operation,
-  scope: string,
-  loadContext: LoadContext,
-): Promise<void> {
+async function apply(workspace: Workspace, operation: Operation, scope: string, description: Described): Promise<void> {
   const { iri, op } = operation;
   const described = workspace.lines(iri).length > 0;
   if (op === "create" && described) throw new Problem("the entity exists already.", 409);
@@ -95,7 +113,7 @@ async function apply(
   else if (op === "deprecate") retire(workspace, iri, []);
   else if (op === "notice") workspace.state(iri, { notice: true });
   else if ("description" in operation) {
-    workspace.write(iri, await readDescription(operation, workspace.context.genidBase, scope, loadContext));
+    workspace.write(iri, ownLines(iri, description, workspace.context.genidBase));
     workspace.state(iri, { standing: undefined, type: undefined });
   } else {
     const { status, successors } = workspace.standing(iri)!;
@@ -109,7 +127,6 @@ async function apply(
 
 async function readDescription(
   operation: Extract<Operation, { description: unknown }>,
-  genidBase: string,
   scope: string,
   loadContext: LoadContext,
 ): Promise<string[]> {
@@ -125,7 +142,11 @@ async function readDescription(
   for await (const batch of readLines(source, { syntax, base: iri, scope, loadContext, tally }))
     for (const line of batch) lines.push(line);
   refuseIgnoredKeys(tally);
+  return lines;
+}
 
+function ownLines(iri: string, lines: Described, genidBase: string): string[] {
+  if (lines instanceof Problem) throw lines;
   const own = lines.filter((line) => subjectOf(line) === iriTerm(iri));
   if (own.length === 0) throw new Problem("the description has no triple with the entity as its subject.", 422);
   const belonging = new Set([...own, ...linesUnder(own.map(objectOf), lines, genidBase)]);

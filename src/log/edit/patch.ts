@@ -47,6 +47,10 @@ export async function proposePatch(
   return workspace.propose([...ofNewNodes], [...owners.keys()].map(iriOf));
 }
 
+export function subjectsOf({ rows }: Patch): string[] {
+  return [...new Set(rows.map(([, line]) => subjectOf(line)))].filter(isIri).map(iriOf);
+}
+
 /** The entity that each subject's triples belong to. A blank node that is new has none yet. */
 async function ownersOf(context: Context, subjects: Set<string>): Promise<Map<string, string>> {
   const { genidBase } = context;

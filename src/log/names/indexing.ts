@@ -13,6 +13,8 @@ import { identifierKey, textKey } from "./keys.js";
 
 /** Small, since the embedded database answers nobody else meanwhile. */
 const BATCH = 500;
+/** Edits that follow each other closely are taken in together. */
+const GATHER_MS = 250;
 
 export async function indexedUntil({ db, dataset }: View): Promise<number> {
   const [cursor] = await db.select().from(nameCursors).where(eq(nameCursors.datasetId, dataset.id));
@@ -27,7 +29,7 @@ export async function indexNames(log: Log, view: View): Promise<void> {
 /** Follows every dataset's log. They take turns, so that a national file does not hold up a small one. */
 export async function keepNamesIndexed(log: Log & { stopping: AbortSignal }): Promise<void> {
   const { store, stopping } = log;
-  for await (const _ of store.signals.watch([releaseTopic()], stopping, 60_000)) {
+  for await (const _ of store.signals.watch([releaseTopic()], stopping, 60_000, GATHER_MS)) {
     for (let behind = true; behind && !stopping.aborted; await setImmediate()) {
       behind = false;
       const cursors = new Map((await store.db.select().from(nameCursors)).map((row) => [row.datasetId, row.sequence]));

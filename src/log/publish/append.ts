@@ -1,19 +1,19 @@
 import { randomUUID } from "node:crypto";
 import { setImmediate } from "node:timers/promises";
-import { sql } from "drizzle-orm";
-import { chunks } from "../../base/collections.js";
-import { among } from "../../store/conditions.js";
-import { type Dataset, entities, facets, type Release, releases } from "../../store/schema/log.js";
+import { and, eq, sql } from "drizzle-orm";
+import { prepared } from "../../store/prepared.js";
+import { type Dataset, datasets, entities, facets, type Release, releases } from "../../store/schema/log.js";
 import type { Transaction } from "../../store/store.js";
+import { columnsOf, unnested } from "../../store/unnest.js";
 import { saveDataset } from "../datasets.js";
-import { countDay } from "../days.js";
+import { countDays } from "../days.js";
 import type { Draft } from "./drafts.js";
 import { RowMaker, type Rows } from "./rows.js";
 
 export type ReleaseFacts = Pick<
   Release,
   "published" | "message" | "counts" | "entities" | "triples" | "idempotencyKey" | "requestHash" | "publisher"
->;
+> & { started: number };
 
 export interface Appended {
   dataset: Dataset;
@@ -29,7 +29,6 @@ export async function append(
   before: Dataset,
   drafts: AsyncIterable<Draft[]>,
   facts: ReleaseFacts,
-  started: number,
 ): Promise<Appended> {
   const { db } = transaction;
   const dataset = before.id === 0 ? await saveDataset(db, before) : before;
@@ -50,14 +49,20 @@ export async function append(
     await writing;
   }
   if (maker.head === dataset.head) return { dataset };
-  await write(transaction, dataset, maker.take());
+  const appended = sealed(dataset, maker, facts);
+  await finish(transaction, appended.dataset, maker.take(), [appended.release]);
+  return appended;
+}
 
+/** Makes a release of what `maker` has taken since the dataset's head, and gives the dataset as it is after that. */
+export function sealed(dataset: Dataset, maker: RowMaker, { started, ...facts }: ReleaseFacts): Required<Appended> {
   const { head, digest } = maker;
+  const { entities, triples, published } = facts;
   const patchSeed = randomUUID();
   const release = {
     ...facts,
     datasetId: dataset.id,
-    number: dataset.releases + 1,
+    number: maker.release++,
     first: dataset.head + 1,
     last: head,
     digest,
@@ -65,43 +70,54 @@ export async function append(
     patchSeed,
     previousPatchSeed: dataset.patchSeed,
   };
-  await db.insert(releases).values(release);
-  await countDay(db, release);
-  const { entities, triples, published } = facts;
   return {
     release,
-    dataset: await saveDataset(db, {
-      ...dataset,
-      head,
-      releases: release.number,
-      entities,
-      triples,
-      digest,
-      published,
-      patchSeed,
-    }),
+    dataset: { ...dataset, head, releases: release.number, entities, triples, digest, published, patchSeed },
   };
+}
+
+/** Writes the last rows and their releases, and moves the head. Statements that are sent together cost one round trip. */
+export async function finish(transaction: Transaction, dataset: Dataset, rows: Rows, made: Release[]): Promise<void> {
+  const { db } = transaction;
+  await Promise.all([
+    addReleases(db).execute(columnsOf(releases, made)),
+    countDays(db, made),
+    moveHead(db).execute(dataset),
+    write(transaction, dataset, rows),
+  ]);
 }
 
 async function write(transaction: Transaction, dataset: Dataset, rows: Rows): Promise<void> {
   const { db } = transaction;
   if (rows.facetIds.length === 0) return;
-  for (const some of chunks(rows.facets, 1000)) await db.insert(facets).values(some).onConflictDoNothing();
-  await vacate(transaction, dataset, rows);
+  if (rows.facets.length > 0) await addFacets(db).execute(columnsOf(facets, rows.facets));
+  await vacate(db).execute({ dataset: dataset.id, replaced: rows.replaced, facets: rows.facetIds });
   await rows.activities.send(transaction);
   await rows.entities.send(transaction);
 }
 
+const addReleases = prepared((db) => db.insert(releases).select(unnested(releases)));
+
+const addFacets = prepared((db) => db.insert(facets).select(unnested(facets)).onConflictDoNothing());
+
+const moveHead = prepared((db) => {
+  const moving = ["settings", "head", "releases", "entities", "triples", "digest", "published", "patchSeed"];
+  return db
+    .update(datasets)
+    .set(Object.fromEntries(moving.map((key) => [key, sql.placeholder(key)])))
+    .where(eq(datasets.id, sql.placeholder("id")));
+});
+
 /** Removes the rows that get new ones, and moves each entity from its old facet's count to its new one's. */
-async function vacate({ db }: Transaction, dataset: Dataset, rows: Rows): Promise<void> {
-  await db.execute(sql`
-    with gone as (
-      delete from ${entities} where dataset_id = ${dataset.id} and ${among(entities.iri, rows.replaced)} returning facet
-    ), moves as (
-      select facet, -1 as step from gone
-      union all select unnest(${sql.param(rows.facetIds)}::bigint[]), 1
-    )
-    update ${facets} set entities = entities + net
-    from (select facet, sum(step) as net from moves group by facet) sums
-    where dataset_id = ${dataset.id} and id = facet and net <> 0`);
-}
+const vacate = prepared((db) => {
+  const dataset = sql.placeholder("dataset");
+  const replaced = and(eq(entities.datasetId, dataset), sql`${entities.iri} = any(${sql.placeholder("replaced")})`);
+  const gone = db.$with("gone").as(db.delete(entities).where(replaced).returning({ facet: entities.facet }));
+  const moves = sql`select facet, -1 as step from gone union all select unnest(${sql.placeholder("facets")}::bigint[]), 1`;
+  return db
+    .with(gone)
+    .update(facets)
+    .set({ entities: sql`entities + net` })
+    .from(sql`(select facet, sum(step) as net from (${moves}) moves group by facet) sums`)
+    .where(and(eq(facets.datasetId, dataset), sql`id = facet and net <> 0`));
+});

@@ -1,13 +1,13 @@
 import { Lexicon } from "../../authority/lexicon.js";
 import { Problem } from "../../base/problem.js";
 import type { Dataset, Publisher, Release, ReleaseCounts } from "../../store/schema/log.js";
-import type { Session } from "../../store/store.js";
 import { makeDueBaselines } from "../baselines/schedule.js";
 import { noCounts, Summariser } from "../counts.js";
-import { asWriter, genidBaseOf, type Log, releaseTopic, type View } from "../datasets.js";
+import { asWriter, genidBaseOf, type Log, type View } from "../datasets.js";
 import { allListed } from "../read/head.js";
 import { releaseByKey } from "../read/releases.js";
-import { append, type Appended } from "./append.js";
+import { afterReleases } from "./after.js";
+import { append, type Appended, type ReleaseFacts } from "./append.js";
 import { Changes } from "./changes.js";
 import { compareWithHead } from "./compare.js";
 import { type Draft, Drafter } from "./drafts.js";
@@ -50,37 +50,62 @@ export interface Outcome extends Size {
 /** Runs under the dataset's lock, so what it reads stays true until the release is out. */
 export type Propose = (context: Context) => Promise<Proposal>;
 
+export type TimedOptions = PublishOptions & { started: number };
+
+export type Write = (dataset: Dataset, drafts: AsyncIterable<Draft[]>, facts: ReleaseFacts) => Promise<Appended>;
+
 const SAMPLES_PER_TYPE = 5;
 
-/** Compares a proposal with the head and appends the difference as one release. Every way in ends here. */
+/** Compares a proposal with the head and appends the difference as one release. */
 export async function publish(
   log: Log,
   name: string,
   propose: Propose,
   options: PublishOptions = {},
 ): Promise<Outcome> {
-  const { started = performance.now() } = options;
-  const outcome = await asWriter(log.store, name, async (view, session) => {
-    const earlier = await earlierOutcome(view, options);
-    if (earlier) return earlier;
-    publicationTime(view.dataset, log.clock(), options.date);
-    const { settings } = view.dataset;
-    const context = { ...view, lexicon: new Lexicon(settings), genidBase: genidBaseOf(view.dataset) };
-    const proposal = await propose(context);
-    const { genidBase } = proposal;
-    const dataset = { ...view.dataset, settings: { ...settings, genidBase } };
-    return release(log, session, { ...context, dataset, genidBase }, proposal, { ...options, started });
-  });
-  if (outcome.release && !outcome.repeated) await afterRelease(log, outcome.dataset, outcome.release, options);
+  const timed = { started: performance.now(), ...options };
+  const outcome = await asWriter(log.store, name, (view, session) =>
+    release(log, contextOf(view), propose, timed, (dataset, drafts, facts) =>
+      session.atomically((transaction) => {
+        const write = (all: AsyncIterable<Draft[]>): Promise<Appended> => append(transaction, dataset, all, facts);
+        return dataset.head === 0 ? withFirstBaseline(transaction, drafts, write) : write(drafts);
+      }),
+    ),
+  );
+  if (!outcome.release || outcome.repeated) return outcome;
+  await afterReleases(log, name, [outcome.release]);
+  // Later years wait for a server: while a backfill goes on, each release would make a file for the next to outdate.
+  if (options.date) await makeDueBaselines(log, outcome.dataset, outcome.release.published).catch(log.report);
   return outcome;
 }
 
-async function release(
+export function contextOf(view: View): Context {
+  return { ...view, lexicon: new Lexicon(view.dataset.settings), genidBase: genidBaseOf(view.dataset) };
+}
+
+/** Works out one release under the dataset's lock, and hands it to `write`. Every way in ends here. */
+export async function release(
   log: Log,
-  session: Session,
+  before: Context,
+  propose: Propose,
+  options: TimedOptions,
+  write: Write,
+): Promise<Outcome> {
+  const earlier = await earlierOutcome(before, options);
+  if (earlier) return earlier;
+  publicationTime(before.dataset, log.clock(), options.date);
+  const proposal = await propose(before);
+  const { genidBase } = proposal;
+  const dataset = { ...before.dataset, settings: { ...before.dataset.settings, genidBase } };
+  return releaseOf(log, { ...before, dataset, genidBase }, proposal, options, write);
+}
+
+async function releaseOf(
+  log: Log,
   context: Context,
   proposal: Proposal,
-  options: PublishOptions & { started: number },
+  options: TimedOptions,
+  write: Write,
 ): Promise<Outcome> {
   const { dataset } = context;
   const changes = new Changes(context);
@@ -122,13 +147,9 @@ async function release(
       publisher: options.publisher ?? null,
       idempotencyKey: options.idempotency?.key ?? null,
       requestHash: options.idempotency?.requestHash ?? null,
+      started: options.started,
     };
-    const appended = await session.atomically((transaction) => {
-      const write = (all: AsyncIterable<Draft[]>): Promise<Appended> =>
-        append(transaction, dataset, all, facts, options.started);
-      return dataset.head === 0 ? withFirstBaseline(transaction, drafts, write) : write(drafts);
-    });
-    return { ...outcome, ...appended };
+    return { ...outcome, ...(await write(dataset, drafts, facts)) };
   } finally {
     changes.close();
   }
@@ -195,18 +216,4 @@ async function earlierOutcome(view: View, { idempotency }: PublishOptions): Prom
     samples: [],
     candidates: new Map(),
   };
-}
-
-/** The release is out by now, so a failure here must not look like a failure to publish. What is left is made later. */
-async function afterRelease(log: Log, dataset: Dataset, release: Release, options: PublishOptions): Promise<void> {
-  try {
-    await Promise.all([releaseTopic(dataset.name), releaseTopic()].map((topic) => log.store.signals.send(topic)));
-    const doubled =
-      release.last >= 256 && Math.floor(Math.log2(release.last)) > Math.floor(Math.log2(release.first - 1));
-    if (doubled || release.last - release.first >= 50_000 || release.number % 1000 === 0) await log.store.tidy();
-    // Later years wait for a server: while a backfill goes on, each release would make a file for the next to outdate.
-    if (options.date) await makeDueBaselines(log, dataset, release.published);
-  } catch (error) {
-    log.report(error);
-  }
 }

@@ -26,6 +26,8 @@ export interface Rows {
 export class RowMaker {
   head: number;
   digest: bigint;
+  /** The number of the release that drafts go to. */
+  release: number;
   private rows = noRows();
   private readonly facetIds = new Map<string, number>();
   private readonly genidBase: string;
@@ -33,6 +35,7 @@ export class RowMaker {
   constructor(private readonly dataset: Dataset) {
     this.head = dataset.head;
     this.digest = dataset.digest;
+    this.release = dataset.releases + 1;
     this.genidBase = genidBaseOf(dataset);
   }
 
@@ -46,7 +49,8 @@ export class RowMaker {
     return rows;
   }
 
-  add(draft: Draft): void {
+  /** Gives the keys that the entity will have. */
+  add(draft: Draft): number[] {
     const { change, delta, detail, text } = draft;
     const { iri, before, description } = change;
     const datasetId = this.dataset.id;
@@ -55,12 +59,12 @@ export class RowMaker {
     const [sequence, facet] = [++this.head, this.facetId(draft.facet)];
     const [removed, added] = [packLines(iri, delta.removed), packLines(iri, delta.added)];
     const lines = before ? linesOf(description) : delta.added;
-    const release = this.dataset.releases + 1;
+    const keys = this.keysOf(draft, lines);
     const previous = before?.sequence ?? null;
     this.rows.activities.add({
       datasetId,
       sequence,
-      release,
+      release: this.release,
       previous,
       facet,
       digest: this.digest,
@@ -80,10 +84,11 @@ export class RowMaker {
       hash: textHash(text),
       inputHash: change.inputHash ?? null,
       description: before ? packLines(iri, lines) : null,
-      keys: this.keysOf(draft, lines),
+      keys,
     });
     if (before) this.rows.replaced.push(iri);
     this.rows.facetIds.push(facet);
+    return keys;
   }
 
   private facetId(facet: Facet): number {

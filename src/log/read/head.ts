@@ -29,6 +29,18 @@ export interface Listed {
   sequence: number;
 }
 
+export interface Keyed {
+  iri: string;
+  key: number;
+}
+
+/** Answers for the head in the database's place. */
+export interface HeadReader {
+  currentOf(iris: string[]): Promise<Current[]>;
+  listedOf(iris: string[]): Promise<Listed[]>;
+  withKeys(keys: number[]): Promise<Keyed[]>;
+}
+
 const BATCH = 2000;
 
 export const facetColumns = {
@@ -53,7 +65,8 @@ export function standingOf({ facet, detail }: Pick<Current, "facet" | "detail">)
 export async function currentOf(view: View, iris: Iterable<string>): Promise<Map<string, Current>> {
   const found = new Map<string, Current>();
   for (const some of chunks([...iris], BATCH)) {
-    for (const current of await selectCurrent(view, some)) found.set(current.iri, current);
+    for (const current of await (view.ahead?.currentOf(some) ?? selectCurrent(view, some)))
+      found.set(current.iri, current);
   }
   return found;
 }
@@ -63,17 +76,27 @@ export async function currentByKey(view: View, kind: KeyKind, texts: Iterable<st
   const iris = new Set<string>();
   for (const some of view.dataset.head > 0 ? chunks([...texts], 200) : []) {
     const keys = some.map((text) => keyOf(view.dataset.id, kind, text));
-    // Keys differ by dataset, and without that condition the planner has only the right index to choose.
-    const rows = await view.db
-      .select({ iri: entities.iri })
-      .from(entities)
-      .where(sql`${entities.keys} && (select ${sql.param(keys)}::integer[])`);
-    for (const { iri } of rows) iris.add(iri);
+    for (const { iri } of await withKeys(view, keys)) iris.add(iri);
   }
   return [...(await currentOf(view, iris)).values()];
 }
 
+// Keys differ by dataset, and without that condition the planner has only the right index to choose.
+const keyed = prepared((db) => {
+  const keys = sql`(select ${sql.placeholder("keys")}::integer[])`;
+  return db
+    .select({ iri: entities.iri, key: sql<number>`found.key` })
+    .from(entities)
+    .innerJoin(sql`lateral unnest(${entities.keys}) found (key)`, sql`found.key = any(${keys}::integer[])`)
+    .where(sql`${entities.keys} && ${keys}`);
+});
+
+export function withKeys(view: View, keys: number[]): Promise<Keyed[]> {
+  return view.ahead?.withKeys(keys) ?? keyed(view.db).execute({ keys });
+}
+
 export async function listedOf(view: View, iris: string[]): Promise<Listed[]> {
+  if (view.ahead) return view.ahead.listedOf(iris);
   if (view.dataset.head === 0) return [];
   return listing(view, sql`${wanted(sql.param(iris))} cross join lateral ${lookUp(view.db, view.dataset.id)}`);
 }

@@ -1,5 +1,6 @@
-import { and, asc, desc, eq, gt, lte } from "drizzle-orm";
+import { and, asc, desc, eq, gt, lte, sql } from "drizzle-orm";
 import { Problem } from "../../base/problem.js";
+import { prepared } from "../../store/prepared.js";
 import { type Release, releases } from "../../store/schema/log.js";
 import type { View } from "../datasets.js";
 
@@ -38,10 +39,16 @@ export async function sequenceAt(view: View, instant: Date): Promise<number> {
   return (await releaseAt(view, instant))?.last ?? 0;
 }
 
-export async function releaseByKey({ db, dataset }: View, key: string): Promise<Release | undefined> {
-  const [release] = await db
+const byKey = prepared((db) =>
+  db
     .select()
     .from(releases)
-    .where(and(eq(releases.datasetId, dataset.id), eq(releases.idempotencyKey, key)));
+    .where(
+      and(eq(releases.datasetId, sql.placeholder("dataset")), eq(releases.idempotencyKey, sql.placeholder("key"))),
+    ),
+);
+
+export async function releaseByKey({ db, dataset }: View, key: string): Promise<Release | undefined> {
+  const [release] = await byKey(db).execute({ dataset: dataset.id, key });
   return release;
 }

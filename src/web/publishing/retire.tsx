@@ -4,7 +4,7 @@ import { counted, someOf } from "../../base/wording.js";
 import { checked } from "../../http/body.js";
 import { publisherOf } from "../../http/access.js";
 import type { Log, View } from "../../log/datasets.js";
-import { proposeBatch } from "../../log/edit/batch.js";
+import { readBatch } from "../../log/edit/batch.js";
 import type { Batch } from "../../log/edit/operations.js";
 import { findNames } from "../../log/names/find.js";
 import { indexNames } from "../../log/names/indexing.js";
@@ -111,10 +111,10 @@ async function batchFrom({ call }: Desk, typed: URLSearchParams): Promise<Batch>
   return checked({ message: reason, operations: [{ ...operation, iri, reason }] }, batchSchema);
 }
 
-function run({ call, dataset }: Desk, batch: Batch, options: PublishOptions): Promise<Outcome> {
+async function run({ call, dataset }: Desk, batch: Batch, options: PublishOptions): Promise<Outcome> {
   const { service } = call;
   const loadContext = contextLoader(undefined, service.outbound);
-  return publish(service, dataset.name, (context) => proposeBatch(context, batch, loadContext), {
+  return publish(service, dataset.name, await readBatch(batch, loadContext), {
     ...options,
     publisher: publisherOf(call),
     allowShrink: true,

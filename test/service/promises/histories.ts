@@ -92,6 +92,8 @@ export async function take(dataset: TestDataset, step: Step, clock: { now?: Date
   }
   const response = await send(dataset, step);
   const text = await response.text();
+  // Another writer may have changed the settings meanwhile.
+  if (response.status === 409 && text.includes("withholds was changed during the upload")) return false;
   const refusals = { changes: [404, 409, 410, 422], revert: [409], delete: [404, 410], borrow: [409] };
   expect([200, 201, ...(refusals[step.kind as "changes"] ?? [])], `${step.kind}: ${text}`).toContain(response.status);
   return response.ok;
