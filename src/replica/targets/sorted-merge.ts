@@ -51,8 +51,12 @@ class Queue {
   constructor(private readonly texts: AsyncGenerator<string>) {}
 
   async reaches(bound?: string): Promise<boolean> {
-    if (this.lines.length === 0) this.lines = linesIn((await this.texts.next()).value ?? "");
-    return this.lines.length > 0 && (bound === undefined || this.lines[0]! <= bound);
+    while (this.lines.length === 0) {
+      const { done, value } = await this.texts.next();
+      if (done) return false;
+      this.lines = linesIn(value);
+    }
+    return bound === undefined || this.lines[0]! <= bound;
   }
 
   take(bound?: string): string[] {
