@@ -1,17 +1,10 @@
 import { compareText, detached } from "./collections.js";
-import { MEMORY_BUDGET, Spool } from "./spool.js";
+import { MEMORY_BUDGET, TextSpool } from "./spool.js";
 import { joined, linesIn, TextHeap } from "./text-heap.js";
 
 export type Group = [key: string, lines: string[]];
 /** The lines as UTF-8, each with its line feed. */
 export type RawGroup = [key: string, bytes: Buffer];
-
-/** A batch of groups on disk. One buffer is far quicker to store than many. */
-interface Packed {
-  keys: string[];
-  lengths: number[];
-  bytes: Buffer;
-}
 
 const BATCH_BYTES = 500_000;
 const RUN_BATCH_BYTES = 200_000;
@@ -27,7 +20,7 @@ export class Grouper {
   /** The latest lines, which share a key. */
   private key = "";
   private stretch: string[] = [];
-  private readonly disk = new Spool<Packed>(0);
+  private readonly disk = new TextSpool<string>(0);
   private readonly runEnds: number[] = [];
 
   constructor(private readonly budget = MEMORY_BUDGET) {}
@@ -36,6 +29,12 @@ export class Grouper {
   add(key: string, line: string): void {
     if (key !== this.key || this.stretch.length === LONGEST_STRETCH) this.startStretch(key);
     this.stretch.push(line);
+  }
+
+  /** Lines in UTF-8, each with its line feed. */
+  addBytes(key: string, bytes: Buffer): void {
+    this.startStretch(key);
+    this.store(key, bytes);
   }
 
   /** Within a group, lines keep the order in which they came. */
@@ -60,8 +59,12 @@ export class Grouper {
     this.key = next;
     if (stretch.length === 0) return;
     this.stretch = [];
+    this.store(key, stretch.join("\n"));
+  }
+
+  private store(key: string, text: string | Buffer): void {
     const chain = this.chains.get(key);
-    this.chains.set(chain === undefined ? detached(key) : key, this.heap.write(stretch.join("\n"), chain));
+    this.chains.set(chain === undefined ? detached(key) : key, this.heap.write(text, chain));
     if (this.heap.bytes + ++this.entries * ENTRY_BYTES > this.budget) this.spill();
   }
 
@@ -79,7 +82,7 @@ export class Grouper {
   }
 
   private spill(): void {
-    for (const batch of this.sorted(RUN_BATCH_BYTES)) this.disk.add([pack(batch)]);
+    for (const batch of this.sorted(RUN_BATCH_BYTES)) this.disk.add(batch);
     this.runEnds.push(this.disk.length);
     this.clear();
   }
@@ -89,24 +92,13 @@ export class Grouper {
   }
 }
 
-function pack(groups: RawGroup[]): Packed {
-  const pieces = groups.map(([, bytes]) => bytes);
-  return { keys: groups.map(([key]) => key), lengths: pieces.map(({ length }) => length), bytes: joined(pieces) };
-}
-
-function unpack({ keys, lengths, bytes }: Packed): RawGroup[] {
-  let end = 0;
-  return keys.map((key, index) => [key, bytes.subarray(end, (end += lengths[index]!))]);
-}
-
-async function* merged(sources: AsyncGenerator<Packed[]>[]): AsyncGenerator<RawGroup[]> {
+async function* merged(sources: AsyncGenerator<RawGroup[]>[]): AsyncGenerator<RawGroup[]> {
   let runs = sources.map((source) => ({ source, buffer: [] as RawGroup[] }));
   let groups: [key: string, pieces: Buffer[]][] = [];
   let size = 0;
   const take = (): RawGroup[] => groups.map(([key, pieces]) => [key, joined(pieces)]);
   for (;;) {
-    for (const run of runs)
-      if (run.buffer.length === 0) run.buffer = (await run.source.next()).value?.flatMap(unpack) ?? [];
+    for (const run of runs) if (run.buffer.length === 0) run.buffer = (await run.source.next()).value ?? [];
     runs = runs.filter((run) => run.buffer.length > 0);
     if (runs.length === 0) break;
     // No run has a key up to this one left on disk, so those groups are whole.

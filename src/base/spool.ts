@@ -4,6 +4,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { promisify } from "node:util";
 import { deserialize, serialize } from "node:v8";
+import { joined } from "./text-heap.js";
 
 const readAt = promisify(read);
 
@@ -59,5 +60,44 @@ export class Spool<T> {
     const bytes = Buffer.allocUnsafe(this.offsets[index + 1]! - this.offsets[index]!);
     await readAt(this.file!, bytes, 0, bytes.length, this.offsets[index]!);
     return bytes;
+  }
+}
+
+/** A batch of items with their bytes. One buffer is far quicker to store than many. */
+interface Packed<T> {
+  items: T[];
+  lengths: number[];
+  bytes: Buffer;
+}
+
+/** A spool for items that each come with some bytes. */
+export class TextSpool<T> {
+  private readonly spool: Spool<Packed<T>>;
+
+  constructor(budget?: number) {
+    this.spool = new Spool(budget);
+  }
+
+  get length(): number {
+    return this.spool.length;
+  }
+
+  add(batch: [T, Buffer][]): void {
+    if (batch.length === 0) return;
+    const pieces = batch.map(([, bytes]) => bytes);
+    const [items, lengths] = [batch.map(([item]) => item), pieces.map(({ length }) => length)];
+    this.spool.add([{ items, lengths, bytes: joined(pieces) }]);
+  }
+
+  async *batches(start?: number, end?: number): AsyncGenerator<[T, Buffer][]> {
+    for await (const [packed] of this.spool.batches(start, end)) {
+      const { items, lengths, bytes } = packed!;
+      let at = 0;
+      yield items.map((item, index) => [item, bytes.subarray(at, (at += lengths[index]!))]);
+    }
+  }
+
+  close(): void {
+    this.spool.close();
   }
 }

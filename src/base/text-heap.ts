@@ -13,15 +13,15 @@ export class TextHeap {
   private used = 0;
   private readonly places: number[] = [];
 
-  /** Adds to a chain, or starts one. Gives the chain's new number. */
-  write(text: string, chain = NONE): number {
-    const most = text.length * 3 + 1;
+  /** Adds to a chain, or starts one, and gives its new number. Only as bytes do the lines have their last line feed. */
+  write(text: string | Buffer, chain = NONE): number {
+    const most = typeof text === "string" ? text.length * 3 + 1 : text.length;
     if (this.used + most >= (this.blocks.at(-1)?.length ?? 0)) {
       this.blocks.push(Buffer.allocUnsafe(Math.max(most, BLOCK_BYTES)));
       this.used = 0;
     }
     const block = this.blocks.at(-1)!;
-    const length = block.write(text, this.used) + 1;
+    const length = typeof text === "string" ? block.write(text, this.used) + 1 : text.copy(block, this.used);
     block[this.used + length - 1] = LINE_FEED;
     this.bytes += length;
     return this.places.push(this.blocks.length - 1, this.used, (this.used += length), chain) - PLACE;

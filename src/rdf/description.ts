@@ -36,6 +36,10 @@ export function toDocument(description: Description): string {
   return description && `${description}\n`;
 }
 
+export function descriptionIn(document: Buffer): Description {
+  return document.toString("utf8", 0, document.length - 1);
+}
+
 export function linesOf(description: Description): string[] {
   return description ? description.split("\n") : [];
 }

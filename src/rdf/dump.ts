@@ -38,6 +38,11 @@ export class Dump {
     this.waiting.add(waiting);
   }
 
+  /** Lines of one subject that hold no blank node, named or not. */
+  addRun({ iri, bytes }: RawEntity): void {
+    this.bySubject.addBytes(iri, bytes);
+  }
+
   /** In IRI order. It can be read once. */
   async *entities(genidBase: string): AsyncGenerator<Entity[]> {
     for await (const batch of this.rawEntities(genidBase)) yield batch.map(toEntity);

@@ -2,7 +2,7 @@ import { limits } from "../base/limits.js";
 import { iriOfTerm, lineOfTerms, tokensOf } from "./patch-terms.js";
 import type { PatchHeader } from "./patch.js";
 import { excerpt, problemAt } from "./read/failure.js";
-import { plainTriple } from "./read/ntriples.js";
+import { plainTriple } from "./read/canonical.js";
 import type { Source } from "./read/source.js";
 import { splitLines } from "./read/split.js";
 

@@ -1,7 +1,7 @@
 import { LineFactory, plainLabel } from "./read/factory.js";
 import { excerpt } from "./read/failure.js";
 import { N3Reader } from "./read/n3.js";
-import { plainTriple } from "./read/ntriples.js";
+import { plainTriple } from "./read/canonical.js";
 import { bareOptions } from "./read/options.js";
 import { iriOf, isAbsoluteIri, isIri, toLine, toTriple } from "./terms.js";
 

@@ -25,3 +25,19 @@ test("whatever order and repeats earlier dumps and edits had, the dataset is the
   });
   await fc.assert(property, runs(9, 12));
 });
+
+// The head is scanned in byte order, in pages, and dumps are sorted by UTF-16 units. Here the two disagree.
+test("a dump deletes just the entities that it lacks, however their names sort", async () => {
+  const dataset = service.dataset();
+  const names = Array.from({ length: 2400 }, (_, index) => `${["a", "\uffee", "🥛"][index % 3]}${index}`);
+  let before: string[] = [];
+  for (const kept of fc.sample(fc.subarray(names, { minLength: 2100, maxLength: 2300 }), { seed: 4, numRuns: 3 })) {
+    const lines = kept.map((name) => `<${EX}${name}> <${EX}p> "${name}" .`);
+    const { counts } = await dataset.publish(lines.join("\n"), { format: "ntriples", allowShrink: true });
+    const [had, has] = [new Set(before), new Set(kept)];
+    const [created, deleted] = [kept.filter((name) => !had.has(name)), before.filter((name) => !has.has(name))];
+    expect(counts).toMatchObject({ created: created.length, changed: 0, deleted: deleted.length });
+    expect((await dataset.text("/export")).split("\n").sort()).toEqual(["", ...lines].sort());
+    before = kept;
+  }
+});

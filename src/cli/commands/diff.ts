@@ -36,7 +36,12 @@ export async function diff(oldPath: string, newPath: string, options: DiffOption
 
 async function read(path: string, options: ReaderOptions): Promise<{ dump: Dump; genidBase: string }> {
   const dump = new Dump();
-  const reader = new DumpReader({}, options, (lines) => dump.add(lines));
+  const reader = new DumpReader(
+    {},
+    options,
+    (lines) => dump.add(lines),
+    (run) => dump.addRun(run),
+  );
   await reader.read(await inputFile(path));
   await reader.finish();
   for (const note of inputNotes({ ...reader.notes, ignoredKeys: [...(reader.notes.ignoredKeys ?? [])] }))

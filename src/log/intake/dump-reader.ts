@@ -4,6 +4,7 @@ import { Problem } from "../../base/problem.js";
 import { linesIn } from "../../base/text-heap.js";
 import { Origins } from "../../rdf/blank/origins.js";
 import type { RawEntity } from "../../rdf/description.js";
+import type { Run } from "../../rdf/read/canonical.js";
 import { readLines, type ReadTally } from "../../rdf/read/index.js";
 import { identify, type Upload } from "./formats.js";
 import { MarcRecords, type StoredRecords } from "./marc-records.js";
@@ -46,6 +47,8 @@ export class DumpReader {
     private readonly settings: Settings,
     private readonly options: ReaderOptions,
     private readonly onLines: (lines: string[]) => void,
+    /** With it, many lines need never be decoded. */
+    private readonly onRun?: (run: RawEntity) => void,
   ) {}
 
   /** Gives the number of triples or MARC records that the file held. */
@@ -63,18 +66,24 @@ export class DumpReader {
       return count;
     }
     const { base, loadContext } = this.options;
+    const onRun = (run: Run): void => {
+      if (!this.settings.genidBase) this.origins.addSubject(`<${run.iri}>`, run.lines);
+      this.onRun!(run);
+      count += run.lines;
+    };
     for await (const lines of readLines(source, {
       syntax: format,
       base: upload.base ?? base,
       scope: `f${this.files++}`,
       loadContext,
       tally: this.notes,
+      onRun: this.onRun && onRun,
     })) {
-      this.kinds.add("rdf");
       if (!this.settings.genidBase) this.origins.add(lines);
       this.onLines(lines);
       count += lines.length;
     }
+    if (count > 0) this.kinds.add("rdf");
     return count;
   }
 

@@ -34,10 +34,12 @@ export class Intake {
   ) {
     const lines = (this.lines = options.partial || options.entities?.length ? new Spool<string>() : new Dump());
     const withheld = withheldBy(settings);
-    this.reader = new DumpReader(settings, options, (batch) => {
-      if (lines instanceof Dump) lines.add(batch, withheld);
-      else lines.add(batch);
-    });
+    this.reader = new DumpReader(
+      settings,
+      options,
+      (batch) => (lines instanceof Dump ? lines.add(batch, withheld) : lines.add(batch)),
+      lines instanceof Dump && !withheld ? (run) => lines.addRun(run) : undefined,
+    );
   }
 
   get notes(): IntakeNotes {

@@ -2,19 +2,25 @@ import { type Facts, factsOf } from "../../authority/facts.js";
 import { hasHeading, type Headings, inOrderOfPreference } from "../../authority/headings.js";
 import { announces, describedStanding, type Standing } from "../../authority/standing.js";
 import { detached } from "../../base/collections.js";
-import { Spool } from "../../base/spool.js";
+import { TextSpool } from "../../base/spool.js";
 import { outcomeOf } from "../../rdf/compare-dumps.js";
-import type { Entity } from "../../rdf/description.js";
+import { type Entity, toDocument } from "../../rdf/description.js";
 import { countLineEnds } from "../../rdf/read/source.js";
 import { type Current, currentByKey, currentOf, standingOf } from "../read/head.js";
 import type { Context } from "./proposal.js";
 
 export interface Incoming extends Entity {
-  inputHash?: string | null;
+  /** The description as a document, encoded once for all that hash and store it. */
+  text: Buffer;
+  inputHash: string | null;
 }
 
-/** An entity that the release may have something to say about, with its new description. */
-export interface Change extends Incoming {
+export function toIncoming({ iri, description }: Entity, inputHash: string | null = null): Incoming {
+  return { iri, description, text: Buffer.from(toDocument(description)), inputHash };
+}
+
+/** An entity that the release may have something to say about, with its new text. */
+export interface Change extends Omit<Incoming, "description"> {
   before?: Current;
   /** Absent when it has no description. */
   facts?: Facts;
@@ -37,18 +43,19 @@ export class Changes {
   readonly claims = new Map<string, Map<string, Claim>>();
   /** Whether any description speaks of a retirement or of successors that are news. */
   announcing = false;
-  private readonly spool = new Spool<Change>();
+  private readonly spool = new TextSpool<Omit<Change, "text">>();
   private readonly labels = new Map<string, Headings>();
   private readonly labelsWanted = new Set<string>();
 
   constructor(private readonly context: Context) {}
 
-  batches(): AsyncGenerator<Change[]> {
-    return this.spool.batches();
+  async *batches(): AsyncGenerator<Change[]> {
+    for await (const batch of this.spool.batches())
+      yield batch.map(([change, text]) => Object.assign(change, { text }));
   }
 
   add(entities: Incoming[], current: Map<string, Current>): void {
-    this.spool.add(entities.map((entity) => this.toChange(entity, current.get(entity.iri))));
+    this.spool.add(entities.map((entity) => [this.toChange(entity, current.get(entity.iri)), entity.text]));
   }
 
   /** Adds entities with their descriptions as they are, for what may have changed around them. */
@@ -58,7 +65,7 @@ export class Changes {
     for await (const batch of this.batches()) for (const { iri } of batch) missing.delete(iri);
     const current = await currentOf(this.context, missing);
     this.add(
-      [...missing].map((iri) => ({ iri, description: current.get(iri)?.description ?? "" })),
+      [...missing].map((iri) => toIncoming({ iri, description: current.get(iri)?.description ?? "" })),
       current,
     );
   }
@@ -100,7 +107,7 @@ export class Changes {
     this.spool.close();
   }
 
-  private toChange(entity: Incoming, before: Current | undefined): Change {
+  private toChange(entity: Incoming, before: Current | undefined): Omit<Change, "text"> {
     const { iri, description, inputHash } = entity;
     const [was, facts] = [this.factsOf(before), this.factsOf(entity)];
     const old = before?.description ?? "";
@@ -115,7 +122,7 @@ export class Changes {
     // An unchanged description says nothing new, even if a later setting would read it differently.
     const standing = earlier && description === old ? earlier : describedStanding(earlier, was, facts);
     this.announcing ||= announces(earlier, standing);
-    return { iri, description, inputHash, before, facts, standing, candidates: (facts ?? was)?.candidates ?? [] };
+    return { iri, inputHash, before, facts, standing, candidates: (facts ?? was)?.candidates ?? [] };
   }
 
   private noteClaims(survivor: string, was: Facts | undefined, is: Facts | undefined): void {

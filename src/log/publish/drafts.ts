@@ -9,7 +9,7 @@ import {
   type Standing,
 } from "../../authority/standing.js";
 import { chunks, sameMembers } from "../../base/collections.js";
-import { type Delta, deltaBetween, toDocument } from "../../rdf/description.js";
+import { type Delta, deltaBetween, descriptionIn } from "../../rdf/description.js";
 import type { Facet } from "../../store/schema/log.js";
 import { currentOf, standingOf } from "../read/head.js";
 import type { Change, Changes } from "./changes.js";
@@ -22,8 +22,6 @@ export interface Draft {
   facet: Facet;
   detail: Detail;
   delta: Delta;
-  /** The new description as a document, encoded once for all that hash and store it. */
-  text: Buffer;
 }
 
 /** Turns changes into activities. */
@@ -115,7 +113,8 @@ export class Drafter {
   }
 
   private draft(change: Change): Draft | undefined {
-    const { iri, before, facts, description } = change;
+    const { iri, before, facts } = change;
+    const description = descriptionIn(change.text);
     const fate = this.fateOf(change);
     const statement = this.statements.get(iri) ?? {};
     const announcing = this.announces(change);
@@ -145,7 +144,6 @@ export class Drafter {
     return {
       change,
       delta,
-      text: Buffer.from(toDocument(description)),
       facet: {
         type,
         status: fate.status,

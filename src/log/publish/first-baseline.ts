@@ -21,7 +21,7 @@ export async function withFirstBaseline(
   async function* copied(): AsyncGenerator<Draft[]> {
     for await (const batch of drafts) {
       yield batch;
-      const chunk = Buffer.concat(batch.map((draft) => draft.text));
+      const chunk = Buffer.concat(batch.map(({ change }) => change.text));
       if (!text.write(chunk)) await Promise.race([once(text, "drain"), compressing]);
     }
     text.end();

@@ -167,7 +167,7 @@ async function* counting(
     for (const draft of batch) {
       const soFar = (counts.activities[draft.facet.type] = (counts.activities[draft.facet.type] ?? 0) + 1);
       const { facet, change, delta } = draft;
-      const [existed, exists] = [!!change.before?.description, !!change.description];
+      const [existed, exists] = [!!change.before?.description, !!change.facts];
       summariser.count({ classes: facet.classes, existed, exists, delta }, genidBase);
       counts.triplesAdded += draft.delta.added.length;
       counts.triplesRemoved += draft.delta.removed.length;

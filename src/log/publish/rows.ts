@@ -1,7 +1,7 @@
 import { headingKey } from "../../authority/marc/heading-key.js";
 import { sha256 } from "../../base/hash.js";
 import { entityTag } from "../../rdf/blank/skolem.js";
-import { linesOf } from "../../rdf/description.js";
+import { descriptionIn, linesOf } from "../../rdf/description.js";
 import { digestOfText } from "../../rdf/digest.js";
 import { iriOf, isIri, objectOf } from "../../rdf/terms.js";
 import { Load } from "../../store/copy.js";
@@ -51,14 +51,14 @@ export class RowMaker {
 
   /** Gives the keys that the entity will have. */
   add(draft: Draft): number[] {
-    const { change, delta, detail, text } = draft;
-    const { iri, before, description } = change;
+    const { change, delta, detail } = draft;
+    const { iri, before, text } = change;
     const datasetId = this.dataset.id;
     const entityDigest = BigInt.asIntN(64, digestOfText(text));
     this.digest = BigInt.asIntN(64, this.digest + entityDigest - (before?.digest ?? 0n));
     const [sequence, facet] = [++this.head, this.facetId(draft.facet)];
     const [removed, added] = [packLines(iri, delta.removed), packLines(iri, delta.added)];
-    const lines = before ? linesOf(description) : delta.added;
+    const lines = before ? linesOf(descriptionIn(text)) : delta.added;
     const keys = this.keysOf(draft, lines);
     const previous = before?.sequence ?? null;
     this.rows.activities.add({
@@ -82,7 +82,7 @@ export class RowMaker {
       digest: entityDigest,
       tag: entityTag(iri, this.genidBase),
       hash: textHash(text),
-      inputHash: change.inputHash ?? null,
+      inputHash: change.inputHash,
       description: before ? packLines(iri, lines) : null,
       keys,
     });

@@ -1,7 +1,7 @@
 import { MoveDetector } from "../../authority/moves/index.js";
 import { announces, type Standing } from "../../authority/standing.js";
 import { addTo, detached } from "../../base/collections.js";
-import { linesOf } from "../../rdf/description.js";
+import { descriptionIn, linesOf } from "../../rdf/description.js";
 import { checkedIri } from "../../rdf/dump.js";
 import { currentByKey, standingOf } from "../read/head.js";
 import type { Change, Changes } from "./changes.js";
@@ -52,20 +52,20 @@ export async function statedSuccession(
       if (isAnnounced(change, fate)) checkedIri(iri);
       const { inferred } = statements.get(iri) ?? {};
       succession.fates.set(iri, { status: fate.status, successors: fate.successors.map(detached), inferred });
-      const vanishes = change.before?.description && !change.description && fate.successors.length === 0;
+      const vanishes = change.before?.description && !change.facts && fate.successors.length === 0;
       if (vanishes && !iri.startsWith(context.genidBase)) succession.lost.add(iri);
     }
   }
   return succession;
 }
 
-function retiredFor({ description }: Change, successors: string[]): Standing {
-  return { status: description ? "deprecated" : "deleted", successors };
+function retiredFor({ facts }: Change, successors: string[]): Standing {
+  return { status: facts ? "deprecated" : "deleted", successors };
 }
 
 function byStatement(change: Change, statement: Statement | undefined): Standing | undefined {
   // An edit cannot foresee all: its lines may be withheld, or its blank nodes renamed. The description decides.
-  const fits = (statement?.standing?.status === "deleted") === !change.description;
+  const fits = (statement?.standing?.status === "deleted") === !change.facts;
   if (!statement?.successors) return fits ? statement?.standing : undefined;
   const stays = statement.successors.length === 0 && change.standing.status === "active";
   return stays ? undefined : retiredFor(change, statement.successors);
@@ -116,7 +116,7 @@ export async function detectMoves(
       } else if (facts && !before?.description && !iri.startsWith(context.genidBase)) {
         detector.appeared({
           iri,
-          lines: linesOf(change.description),
+          lines: linesOf(descriptionIn(change.text)),
           headings: changes.headingsOf(change),
           identifiers: facts.identifiers,
         });

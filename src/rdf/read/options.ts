@@ -1,3 +1,4 @@
+import type { Run } from "./canonical.js";
 import type { Syntax } from "./syntaxes.js";
 
 export interface ReadOptions {
@@ -9,6 +10,8 @@ export interface ReadOptions {
   tally: ReadTally;
   /** For a reader to whom graphs matter: hears of each triple with the term that names its graph. */
   onQuad?: (line: string, graph?: string) => void;
+  /** For a reader that can use bytes: takes the lines that need no work, which are then not yielded. */
+  onRun?: (run: Run) => void;
 }
 
 export interface ReadTally {

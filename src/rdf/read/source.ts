@@ -18,13 +18,17 @@ export async function* plainBytes(source: Source): AsyncGenerator<Uint8Array> {
   }
 }
 
+/** Gives what is to be decoded of each piece of a source. */
+export type Sieve = (piece: Uint8Array) => Uint8Array;
+
 /** The source as UTF-8 text, without a byte-order mark. */
-export async function* textOf(source: Source): AsyncGenerator<string> {
+export async function* textOf(source: Source, sieve?: Sieve): AsyncGenerator<string> {
   const decoder = new TextDecoder("utf-8", { fatal: true });
   let line = 1;
   let chunk: Uint8Array = new Uint8Array();
   try {
-    for await (chunk of gunzipped(source.bytes)) {
+    for await (const piece of gunzipped(source.bytes)) {
+      chunk = sieve?.(piece) ?? piece;
       const text = decoder.decode(chunk, { stream: true });
       line += countLineEnds(text);
       if (text) yield text;

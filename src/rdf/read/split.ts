@@ -1,5 +1,5 @@
 import { problemAt, tooLong } from "./failure.js";
-import { textOf, type Source } from "./source.js";
+import { type Sieve, type Source, textOf } from "./source.js";
 
 export interface LineBatch {
   /** The number of the first line, from 1. */
@@ -8,11 +8,11 @@ export interface LineBatch {
 }
 
 /** The source's lines, whether they end in LF, CRLF or CR. */
-export async function* splitLines(source: Source, maxLength: number): AsyncGenerator<LineBatch> {
+export async function* splitLines(source: Source, maxLength: number, sieve?: Sieve): AsyncGenerator<LineBatch> {
   let first = 1;
   let unfinished = "";
   let afterReturn = false;
-  for await (const chunk of textOf(source)) {
+  for await (const chunk of textOf(source, sieve)) {
     const text: string = afterReturn && chunk[0] === "\n" ? chunk.slice(1) : chunk;
     afterReturn = text.endsWith("\r");
     const lines = text.split(text.includes("\r") ? /\r\n?|\n/ : "\n");

@@ -3,7 +3,7 @@ import type { Period } from "../../base/time.js";
 import type { Answer, Validators } from "../../net/answer.js";
 import { namespaces } from "../../rdf/namespaces.js";
 import { excerpt, problemAt } from "../../rdf/read/failure.js";
-import { plainTriple } from "../../rdf/read/ntriples.js";
+import { plainTriple } from "../../rdf/read/canonical.js";
 import { childrenOf, readXmlTree, type XmlElement } from "../../rdf/read/xml-tree.js";
 import { iriTerm, isAbsoluteIri, literalTerm, toLine } from "../../rdf/terms.js";
 import { iriIn, timeOf } from "./notice.js";

@@ -18,9 +18,9 @@ const MOST_NAMED = 50_000;
 class Fingerprint {
   private sum = 0n;
 
-  add({ change, facet, detail, text }: Draft): void {
+  add({ change, facet, detail }: Draft): void {
     const said = JSON.stringify([change.iri, change.before?.sequence, facet, detail]);
-    this.sum += createHash("sha256").update(said).update(text).digest().readBigUInt64BE();
+    this.sum += createHash("sha256").update(said).update(change.text).digest().readBigUInt64BE();
   }
 
   toString(): string {
