@@ -10,7 +10,7 @@ import type { Context, Proposal } from "./proposal.js";
 const BATCH = 64;
 
 /** 132 bits of SHA-256. */
-export function textHash(text: Buffer): string | null {
+export function textHash(text: string | Buffer): string | null {
   return text.length > 0 ? hash("sha256", text, "base64").slice(0, 22) : null;
 }
 
