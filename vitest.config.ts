@@ -1,32 +1,62 @@
-import { defineConfig } from "vitest/config";
-
-// Files share their worker's modules: loading the service and compiling the embedded database take seconds each time.
-const common = { isolate: false, testTimeout: 180_000, hookTimeout: 120_000 };
+import { join } from "node:path";
+import { defineConfig, type TestProjectInlineConfiguration } from "vitest/config";
+import { BaseSequencer, type TestSpecification } from "vitest/node";
 
 /** These are long, and shorter suites run the same queries. So they run once: on PostgreSQL, if it is there. */
-const LONG = [
+const ONCE = [
   "test/formats/real-readers.test.ts",
+  "test/package/*.test.ts",
   "test/replica/{real-series,scale}.test.ts",
   "test/service/{follow-feeds,follow-linked-data,real-catalogs,real-successors,windows}.test.ts",
   "test/service/harvest/{dumps,sparql}.test.ts",
   "test/service/delivery/{callbacks,hub}.test.ts",
 ];
 
-const postgres = { ...common, name: "postgres", include: ["test/{service,postgres}/**/*.test.ts", ...LONG] };
+/** These start first, so that no processor is idle at the end. */
+const SLOWEST =
+  /test\/(package|soak|web|store|limits|keeping)\/|real-|scale|sparql|command|faults|blank-nodes|all-or-nothing/;
+
+/** A worker is kept only within a project, so the projects stay apart. The embedded one ends with the shortest files. */
+class SlowestFirst extends BaseSequencer {
+  override async sort(files: TestSpecification[]) {
+    const rank = ({ project, moduleId }: TestSpecification) =>
+      (project.name === "embedded" ? 2 : 0) + (SLOWEST.test(moduleId) ? 0 : 1);
+    return (await super.sort(files)).sort((a, b) => rank(a) - rank(b));
+  }
+}
+
 const hasPostgres = !!process.env.TEST_DATABASE_URL;
+const postgres = { name: "postgres", include: ["test/{service,postgres}/**/*.test.ts", ...ONCE], env: {} };
 const embedded = {
-  ...common,
   name: "embedded",
   include: ["test/**/*.test.ts"],
-  exclude: ["test/postgres/**", ...(hasPostgres ? LONG : [])],
+  exclude: ["test/postgres/**", ...(hasPostgres ? ONCE : [])],
   env: { TEST_DATABASE_URL: "" },
 };
 
-export default defineConfig({
+const dist = join(import.meta.dirname, "dist").replaceAll("\\", "/");
+
+/** In the mode "built", which `npm test` sets, imports of `src` get what ships, and Node.js loads that by itself. */
+function project(own: typeof postgres, mode: string): TestProjectInlineConfiguration {
+  return {
+    resolve: { alias: mode === "built" ? [{ find: /^(\.\.\/)+src\//, replacement: `${dist}/` }] : [] },
+    test: {
+      ...own,
+      // Files share their worker's modules: loading the service and compiling the embedded database take seconds.
+      isolate: false,
+      testTimeout: 300_000,
+      hookTimeout: 300_000,
+      server: { deps: { external: [/\/dist\//] } },
+    },
+  };
+}
+
+export default defineConfig(({ mode }) => ({
   test: {
     // Much of the time goes to waiting for other processes.
-    maxWorkers: 3,
+    maxWorkers: 4,
     globalSetup: "test/support/template.ts",
-    projects: (hasPostgres ? [embedded, postgres] : [embedded]).map((test) => ({ test })),
+    sequence: { sequencer: SlowestFirst },
+    projects: (hasPostgres ? [embedded, postgres] : [embedded]).map((each) => project(each, mode)),
   },
-});
+}));

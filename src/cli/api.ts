@@ -63,9 +63,9 @@ export function datasetPath(name: string, rest = ""): string {
   return `/datasets/${encodeURIComponent(name)}${rest}`;
 }
 
-function remoteApi(url: string, token: string | undefined): Api {
+function remoteApi(url: string, token: string | undefined, env = process.env): Api {
   // No time limit: the answer to a large dump comes when it is published.
-  const outbound = createOutbound({ allowPrivate: true, timeout: 0 });
+  const outbound = createOutbound({ allowPrivate: true, timeout: 0, env });
   return new Api((path, init) => outbound.fetch(url.replace(/\/+$/, "") + path, init), token);
 }
 
@@ -91,7 +91,8 @@ export async function withApi(
 ): Promise<void> {
   if (options.server) return work(remoteApi(options.server, process.env.TRACINGS_TOKEN));
   const reached = await reachDatabase(options, !creates);
-  if ("secret" in reached) return work(remoteApi(reached.url, reached.secret));
+  // That server is on this machine, and no proxy may see its secret.
+  if ("secret" in reached) return work(remoteApi(reached.url, reached.secret, {}));
   try {
     const { localService } = await import("./local-service.js");
     await work(await inProcessApi(localService(reached, options.allowPrivate)));

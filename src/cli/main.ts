@@ -18,6 +18,7 @@ import {
 } from "./options.js";
 import { harvesting, watching } from "./harvest-options.js";
 import { addKeepingCommands } from "./keeping-commands.js";
+import { offerOut, printingToOut } from "./out-option.js";
 import { syncing, verifying } from "./replica-options.js";
 import { tell } from "./terminal.js";
 
@@ -76,7 +77,7 @@ connected(program.command("baseline <dataset>"))
   .option(...JSON_OUTPUT)
   .action(lazily(() => import("./commands/manage.js"), "baseline"));
 
-connected(program.command("settings <dataset> [file]"))
+printingToOut(connected(program.command("settings <dataset> [file]")))
   .description("print the settings, or replace them with those in a JSON file")
   .action(lazily(() => import("./commands/manage.js"), "settings"));
 
@@ -157,6 +158,8 @@ tokenCommand("list")
 tokenCommand("revoke <id>")
   .description("end a token")
   .action(lazily(() => import("./commands/tokens.js"), "revokeToken"));
+
+offerOut(program);
 
 // A reader such as `head` may have had enough.
 process.stdout.on("error", (error: NodeJS.ErrnoException) => {

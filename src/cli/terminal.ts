@@ -1,7 +1,8 @@
 import { once } from "node:events";
-import { createWriteStream } from "node:fs";
-import { rename, rm } from "node:fs/promises";
+import { appendFileSync, createWriteStream, writeFileSync } from "node:fs";
+import { rm } from "node:fs/promises";
 import { pipeline } from "node:stream/promises";
+import { move } from "../base/move.js";
 import { messageOf, Problem } from "../base/problem.js";
 
 const QUIET_LOG_MS = 5000;
@@ -9,6 +10,7 @@ const REDRAW_MS = 100;
 
 let lastShown = Date.now();
 let showing = false;
+let emit = (text: string): void => void process.stdout.write(text);
 
 /** Redraws one line on a terminal. In a log, it writes a line every few seconds. */
 export function showProgress(text: string): void {
@@ -32,12 +34,30 @@ function printable(text: string): string {
 /** A result, on standard output. */
 export function print(text: string): void {
   clearProgress();
-  process.stdout.write(`${printable(text)}\n`);
+  emit(`${printable(text)}\n`);
 }
 
 export function printJson(value: unknown): void {
   clearProgress();
-  process.stdout.write(`${JSON.stringify(value, null, 2)}\n`);
+  emit(`${JSON.stringify(value, null, 2)}\n`);
+}
+
+/**
+ * Sends results to a file from now on. One that cannot be written is refused at once, before the command has done
+ * anything. What it held stays until there is a result, or the returned function says that there will be none.
+ */
+export function printTo(path: string, mode?: number): () => void {
+  try {
+    appendFileSync(path, "", { mode });
+  } catch (error) {
+    throw unwritable(path, error);
+  }
+  let flag = "w";
+  emit = (text) => {
+    writeFileSync(path, text, { flag });
+    flag = "a";
+  };
+  return () => emit("");
 }
 
 /** A remark, on standard error. */
@@ -58,13 +78,16 @@ export async function writeOut(chunks: AsyncIterable<string | Uint8Array>, path?
   const draft = `${path}.${process.pid}.part`;
   try {
     await pipeline(chunks, createWriteStream(draft, { flush: true }));
-    await rename(draft, path);
+    await move(draft, path);
   } catch (error) {
-    const isOfFile = error instanceof Error && "syscall" in error;
-    throw isOfFile ? new Problem(`${path} cannot be written: ${plainCause(error)}.`) : error;
+    throw error instanceof Error && "syscall" in error ? unwritable(path, error) : error;
   } finally {
     await rm(draft, { force: true });
   }
+}
+
+function unwritable(path: string, error: unknown): Problem {
+  return new Problem(`${path} cannot be written: ${plainCause(error)}.`);
 }
 
 /** A file system's message, without its code and path. */

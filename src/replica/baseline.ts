@@ -1,9 +1,9 @@
-import { createHash, randomUUID } from "node:crypto";
-import { closeSync, fstatSync, ftruncateSync, mkdirSync, openSync, read, rmSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { createHash } from "node:crypto";
+import { closeSync, constants, fstatSync, ftruncateSync, mkdirSync, openSync, read, rmSync, writeSync } from "node:fs";
 import { join } from "node:path";
 import { promisify } from "node:util";
 import { Problem } from "../base/problem.js";
+import { temporaryFile } from "../base/spool.js";
 import { digestOf, formatDigest } from "../rdf/digest.js";
 import { tryLockFile } from "../store/directory-lock.js";
 import type { Baseline } from "./documents.js";
@@ -19,7 +19,8 @@ export interface DownloadOptions {
 
 interface Download {
   file: number;
-  path: string;
+  /** A private file has none. */
+  path?: string;
 }
 
 const readAt = promisify(read);
@@ -29,7 +30,7 @@ export async function fetchBaseline(feed: Feed, baseline: Baseline, options: Dow
   const { file, path } = openDownload(options.downloads ?? cacheFolder(), baseline.sha256);
   const name = `The baseline at sequence ${baseline.sequence}`;
   const close = (): void => {
-    rmSync(path, { force: true });
+    if (path) rmSync(path, { force: true });
     closeSync(file);
   };
   try {
@@ -65,7 +66,7 @@ async function download(feed: Feed, baseline: Baseline, file: number, { onBytes 
     let size = start;
     try {
       for await (const chunk of bodyOf(response, "").bytes) {
-        writeFileSync(file, chunk);
+        for (let done = 0; done < chunk.length;) done += writeSync(file, chunk, done, undefined, size + done);
         size += chunk.length;
         onBytes?.(size);
         if (size > baseline.bytes) break;
@@ -86,16 +87,14 @@ function openDownload(folder: string, sha256: string): Download {
   try {
     mkdirSync(folder, { recursive: true, mode: 0o700 });
     const path = join(folder, `${sha256}.nt.gz`);
-    const file = openSync(path, "a+");
+    // Windows cannot truncate a file that is open for appending.
+    const file = openSync(path, constants.O_RDWR | constants.O_CREAT);
     if (tryLockFile(file)) return { file, path };
     closeSync(file);
   } catch {
     // A service account often has no home.
   }
-  const path = join(tmpdir(), `tracings-${randomUUID()}`);
-  const file = openSync(path, "ax+", 0o600);
-  rmSync(path);
-  return { file, path };
+  return { file: temporaryFile() };
 }
 
 function sizeOf(file: number): number {

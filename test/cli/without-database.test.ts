@@ -3,7 +3,7 @@ import { once } from "node:events";
 import { mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { type AddressInfo, createServer } from "node:net";
 import { join } from "node:path";
-import { afterAll, expect, test } from "vitest";
+import { afterAll, expect, onTestFinished, test } from "vitest";
 import { MAIN } from "../support/command.js";
 import { scratchFolder } from "../support/database.js";
 
@@ -73,4 +73,15 @@ test("a server that has gone is named", async () => {
   const url = `http://127.0.0.1:${(listener.address() as AddressInfo).port}`;
   await once(listener.close(), "close");
   expect(tracings(`publish names old.ttl --server ${url}`).stderr).toContain(`Cannot fetch ${url}`);
+});
+
+test("--out takes what a command prints, and a command that fails leaves the file as it was", () => {
+  const [out, sitemap] = [join(cwd, "folder/report.json"), "<urlset>é</urlset>"];
+  onTestFinished(() => rmSync(out));
+  writeFileSync(out, "earlier");
+  expect(tracings("validate absent.xml --json --out folder/report.json").status).toBe(1);
+  expect(readFileSync(out, "utf8")).toBe("earlier");
+  expect(tracings("validate - --json --out folder/report.json", sitemap).stdout).toBe("");
+  expect(readFileSync(out, "utf8")).toBe(tracings("validate - --json", sitemap).stdout);
+  expect(tracings("token create set --out folder").stderr).toMatch(/^tracings: folder cannot be written/);
 });

@@ -1,6 +1,6 @@
 import { mkdtemp, readFile, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
-import { join } from "node:path";
+import { join, relative } from "node:path";
 import { fileURLToPath } from "node:url";
 import type { Store } from "../../store/store.js";
 import { createToken } from "../../store/tokens.js";
@@ -70,6 +70,15 @@ async function makeExampleList(api: Api): Promise<string> {
   return key;
 }
 
+/** In the quotes that every shell takes, where a folder's name calls for them. */
+function quoted(path: string): string {
+  return path.includes(" ") ? `"${path}"` : path;
+}
+
+function seedFile(date: string): string {
+  return quoted(relative(".", join(SEED, `${date}.ttl`)));
+}
+
 function tour(url: string, list: string, directory: string, token: string): string {
   return `
 The demo is running. Open the first of these in a browser; the others are a tour. A program gets data at the same addresses.
@@ -86,15 +95,15 @@ The demo is running. Open the first of these in a browser; the others are a tour
   A cataloger's report     ${list}/report
 
 To try the publisher's pages, sign in at ${new URL("/publishing", url)} with this token, and upload an older
-dump such as seed/2024-02-12.ttl to see what it would change:
+dump such as ${seedFile("2024-02-12")} to see what it would change:
 
   ${token}
 
 Or try, in another terminal:
 
   curl ${url}/releases/2/patch
-  npx tracings export ${DATASET} --at 2025-01-01 --data ${directory}
-  npx tracings diff seed/2024-02-12.ttl seed/2024-09-16.ttl
+  npx tracings export ${DATASET} --at 2025-01-01 --data ${quoted(directory)}
+  npx tracings diff ${seedFile("2024-02-12")} ${seedFile("2024-09-16")}
   npx tracings sync ${url} --labels headings.csv
 
 That cataloger has asked for the changes of 2026 by mail. The demo shows its mail below and at ${new URL("/mail", url)}

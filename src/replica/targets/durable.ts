@@ -1,7 +1,7 @@
 import { closeSync, openSync } from "node:fs";
-import { open, readFile, rename, writeFile } from "node:fs/promises";
-import { dirname } from "node:path";
+import { readFile, writeFile } from "node:fs/promises";
 import type { z } from "zod";
+import { move } from "../../base/move.js";
 import { Problem } from "../../base/problem.js";
 import { tryLockFile } from "../../store/directory-lock.js";
 import { parseStored } from "../target.js";
@@ -26,12 +26,4 @@ export async function readJson<T>(path: string, shape: z.ZodType<T>): Promise<T 
 export async function writeJson(path: string, value: object): Promise<void> {
   await writeFile(`${path}.draft`, `${JSON.stringify(value, null, 2)}\n`, { flush: true });
   await move(`${path}.draft`, path);
-}
-
-/** A rename that outlasts a power cut. */
-export async function move(from: string, to: string): Promise<void> {
-  await rename(from, to);
-  if (process.platform === "win32") return;
-  const folder = await open(dirname(to));
-  await folder.sync().finally(() => folder.close());
 }

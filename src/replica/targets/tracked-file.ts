@@ -4,10 +4,11 @@ import { dirname } from "node:path";
 import { pipeline } from "node:stream/promises";
 import { crc32 } from "node:zlib";
 import { z } from "zod";
+import { move } from "../../base/move.js";
 import { Problem } from "../../base/problem.js";
 import { countLineEnds } from "../../rdf/read/source.js";
 import { type Checkpoint, checkpointShape } from "../target.js";
-import { lockBeside, move, readJson, writeJson } from "./durable.js";
+import { lockBeside, readJson, writeJson } from "./durable.js";
 
 const recordShape = checkpointShape.extend({ format: z.string(), crc32: z.number() });
 const CHUNK = { highWaterMark: 1 << 18 };
