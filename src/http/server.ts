@@ -6,6 +6,7 @@ import { messageOf, Problem } from "../base/problem.js";
 import { createApp } from "./app.js";
 import { rememberingFinished } from "./finished.js";
 import { runJobs } from "./jobs.js";
+import { Traffic } from "./monitoring/traffic.js";
 import type { Service, ServiceParts } from "./service.js";
 import { dropStalled } from "./stalls.js";
 
@@ -39,9 +40,12 @@ export async function listen(
   const localUrl = `http://${reachable.includes(":") ? `[${reachable}]` : reachable}:${(server.address() as AddressInfo).port}`;
   const stop = new AbortController();
   setMaxListeners(0, stop.signal);
-  const service: Service = { ...options, baseUrl: options.baseUrl ?? localUrl, stopping: stop.signal };
+  const traffic = new Traffic();
+  const metrics = [traffic.registry, ...(options.metrics ?? [])];
+  const service: Service = { ...options, baseUrl: options.baseUrl ?? localUrl, stopping: stop.signal, metrics };
   dropStalled(server);
-  server.on("request", rememberingFinished(getRequestListener(createApp(service).fetch)));
+  server.on("request", rememberingFinished(getRequestListener(createApp(service, traffic.observer(service)).fetch)));
+  server.on("request", traffic.countIfAnswered);
 
   const jobs = service.readOnly ? undefined : runJobs(service);
 
