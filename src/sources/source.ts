@@ -1,6 +1,8 @@
 import type { Log } from "../log/datasets.js";
+import type { Context } from "../log/publish/proposal.js";
 import type { Outcome, Propose, PublishOptions } from "../log/publish/publish.js";
 import type { Fetcher } from "../net/fetcher.js";
+import type { PatchRow } from "../rdf/patch-reader.js";
 import type { Definition, Way } from "../store/schema/crawls.js";
 
 /** One run of one source. `State` is the source's own JSON, such as a cursor. */
@@ -10,6 +12,8 @@ export interface Crawl<State = unknown> {
   name: string;
   definition: Definition;
   way: Way;
+  /** The way is a feed that keeps a load up to date. */
+  followsLoad: boolean;
   /** As it was last saved. Absent at first, and when the way in or what is kept has changed. */
   state: State | undefined;
   fetcher: Fetcher;
@@ -24,6 +28,16 @@ export interface Crawl<State = unknown> {
   save(state: State): Promise<void>;
   /** Reports what the operator should know, such as a record that failed. It does not fail the crawl point. */
   note(message: string): void;
+  /** Says that the feed has dropped changes before this time unread. Call it before saving a cursor beyond them. */
+  missed(until: Date): Promise<void>;
+}
+
+/** What a feed tells of since some time. */
+export interface News {
+  /** Entities that it only names, and that are fetched afterwards. */
+  named: string[];
+  /** Its triples, in order. */
+  rows(context: Context): Promise<PatchRow[]>;
 }
 
 export interface Source<State = unknown> {
@@ -31,4 +45,11 @@ export interface Source<State = unknown> {
   crawl(crawl: Crawl<State>): Promise<void>;
   /** When the source dates the data that was loaded, so that a feed can take over from before then. */
   dateOf?(state: State | undefined): string | undefined;
+  /** For a feed: looks at all from `way.since` on, and changes nothing. */
+  preview?(crawl: Crawl): Promise<News>;
+}
+
+/** The time from which a feed takes over from a load, in milliseconds. */
+export function sinceOf({ way }: Pick<Crawl, "way">): number | undefined {
+  return way.since ? Date.parse(way.since) : undefined;
 }

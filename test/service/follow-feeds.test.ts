@@ -1,8 +1,9 @@
 import { readdirSync, readFileSync } from "node:fs";
-import { describe, expect, test } from "vitest";
+import { describe, expect, onTestFinished, test } from "vitest";
 import {
   crawl,
   CUT_OFF,
+  dumpAndFeed,
   ERROR_PAGE,
   json,
   PublishedFeed,
@@ -237,8 +238,88 @@ test("a dump is loaded, and the feed takes over from before its date", async () 
   expect(records()).not.toContain(`200 ${EX}a`);
 
   // A new definition loads the dump again, which is behind the feed.
-  await crawl(dataset, { source: `${EX}void.ttl`, classes: ["skos:Concept"] });
-  expect(await dataset.json()).toMatchObject({ entities: 20 });
+  serve("s", "Changed");
+  web.pages.delete(`${EX}r`);
+  feed.add("Update", `${EX}s`, day(21));
+  feed.add("Delete", `${EX}r`, day(22));
+  expect((await crawl(dataset)).changes).toEqual(["Update s", "Delete r"]);
+  const again = await crawl(dataset, { source: `${EX}void.ttl`, classes: ["skos:Concept"] });
+  expect([again.failure, again.changes]).toEqual([undefined, []]);
+  expect(await dataset.json()).toMatchObject({ entities: 19 });
+});
+
+test.each(["Getty", "EMM", "Library of Congress"] as const)(
+  "backdated notices in the shape of %s are heeded",
+  async (shape) => {
+    const { feed, dataset } = await harvested(shape, "abcdefghijkl");
+    for (const name of "wxyz") serve(name);
+    serve("k", "Changed");
+    for (const name of "wxkyz") feed.add("Update", EX + name, "2014-01-05");
+    expect((await crawl(dataset)).changes).toEqual(["Update k", "Create w", "Create x", "Create y", "Create z"]);
+    serve("m");
+    feed.add("Create", `${EX}m`, day(13));
+    expect((await crawl(dataset)).changes).toEqual(["Create m"]);
+  },
+);
+
+test("a notice that is filed among old ones is found within a week, and no other record is fetched", async () => {
+  const { feed, dataset } = await harvested("Getty", "abcdefghijkl");
+  serve("x");
+  feed.add("Create", `${EX}x`, day(2));
+  feed.events.sort((a, b) => a.time.localeCompare(b.time));
+  service.now = new Date(Date.now() + 8 * 86_400_000);
+  onTestFinished(() => void (service.now = undefined));
+  expect([(await crawl(dataset)).changes, records()]).toEqual([["Create x"], [`200 ${EX}x`]]);
+});
+
+describe("a feed that has dropped notices unread", () => {
+  const forget = (feed: PublishedFeed) => {
+    feed.events = [];
+    serve("a", "Missed");
+    for (const [index, name] of [..."wxyz"].entries()) {
+      serve(name);
+      feed.add("Create", EX + name, day(40 + index));
+    }
+  };
+
+  test.each(SHAPES)(
+    "in the shape of %s has every record fetched again, and says what it cannot know",
+    async (shape) => {
+      const { feed, dataset } = await harvested(shape, "abcd");
+      forget(feed);
+      const { changes, failure } = await crawl(dataset);
+      expect([changes.length, changes[0], failure]).toEqual([
+        5,
+        "Update a",
+        expect.stringContaining("created meanwhile"),
+      ]);
+      expect((await crawl(dataset)).failure).toBeUndefined();
+    },
+  );
+
+  test("fails each crawl until a dump has come that closes the gap", async () => {
+    const [feed, dataset] = [feedOf("Getty", "abcd"), service.dataset()];
+    const dump = (date: number, labels: Record<string, string>) => {
+      const text = Object.entries(labels).map(
+        ([name, label]) => `:${name} a skos:Concept; skos:prefLabel "${label}" .`,
+      );
+      web.pages.set(`${EX}all.ttl`, {
+        ...turtle(text.join("")),
+        headers: { "last-modified": new Date(day(date)).toUTCString() },
+      });
+    };
+    web.pages.set(`${EX}void.ttl`, dumpAndFeed(feed.url));
+    dump(5, { a: "a", b: "b", c: "c", d: "d" });
+    await crawl(dataset, { source: `${EX}void.ttl` });
+    forget(feed);
+    expect((await crawl(dataset)).failure).toContain("newer dump");
+    dump(6, { a: "Older", b: "b", c: "c", d: "d" });
+    expect(await crawl(dataset)).toMatchObject({ failure: expect.stringContaining("newer dump"), changes: [] });
+    dump(41, { a: "Missed", b: "b", c: "c", d: "d", n: "n", w: "w" });
+    const { failure, changes } = await crawl(dataset);
+    expect([failure, changes]).toEqual([undefined, ["Update a", "Create n"]]);
+    expect((await crawl(dataset)).failure).toBeUndefined();
+  });
 });
 
 describe("faults", () => {

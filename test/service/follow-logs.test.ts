@@ -1,7 +1,7 @@
 import { describe, expect, test, vi } from "vitest";
 import { Fetcher } from "../../src/net/fetcher.js";
 import { watch } from "../../src/sources/watch/index.js";
-import { crawl, ERROR_PAGE, PublishedFeed, SHAPES, turtle, usePublishers } from "../support/publishers.js";
+import { crawl, dumpAndFeed, ERROR_PAGE, PublishedFeed, SHAPES, turtle, usePublishers } from "../support/publishers.js";
 import { publishRelease, releasesOf } from "../support/series.js";
 import { EX, type TestDataset } from "../support/service.js";
 import { hasSharedData } from "../support/shared.js";
@@ -175,7 +175,43 @@ describe("an Atom feed", () => {
     expect(web.asked().join()).not.toContain("1.nt");
 
     feed(entry(5, data("added", "5", label("Five"))));
-    expect((await crawl(dataset)).notes).toEqual([expect.stringContaining("may have been missed")]);
+    for (let crawls = 0; crawls < 2; crawls++)
+      expect(await crawl(dataset)).toMatchObject({ failure: expect.stringContaining("were not applied"), changes: [] });
+  });
+
+  /** Changes the label from one text to another. */
+  const change = (day: number, from: string, to: string) =>
+    entry(day, data("removed", from, label(from)) + data("added", to, label(to)));
+
+  test.each(["2204", "2014"])("applies an entry that is dated %s in its place, and once", async (year) => {
+    const [dataset, entries] = [
+      service.dataset(),
+      [entry(1, data("added", "1", label("One"))), change(2, "One", "Two")],
+    ];
+    const steps = [
+      [],
+      [change(3, "Two", "Three").replace("2024", year)],
+      [change(4, "Three", "Four")],
+      [change(5, "Four", "Five")],
+    ];
+    for (const [index, step] of steps.entries()) {
+      entries.push(...step);
+      feed(...entries.toReversed());
+      await crawl(dataset, { source: FEED });
+      expect(await dataset.text("/export")).toBe(label(["Two", "Three", "Four", "Five"][index]!));
+    }
+  });
+
+  test("that has overtaken its dump is applied to it, when that is loaded again", async () => {
+    const dataset = service.dataset();
+    const note = `<${EX}a> <${EX}note> _:b .\n_:b <${EX}text> "New" .\n`;
+    web.pages.set(`${EX}void.ttl`, dumpAndFeed(FEED));
+    web.pages.set(`${EX}all.ttl`, turtle(`${label("One")} :b skos:prefLabel "B" .`));
+    feed(change(1, "One", "Two"), entry(2, data("added", "note", note)));
+    await crawl(dataset, { source: `${EX}void.ttl`, prefixes: [`${EX}a`] });
+    expect(await dataset.text("/export")).toContain(label("Two"));
+    const { failure, changes } = await crawl(dataset, { source: `${EX}void.ttl` });
+    expect([failure, changes]).toEqual([undefined, ["Create b"]]);
   });
 
   test("that only names a resource, or removes a blank node, has it fetched", async () => {

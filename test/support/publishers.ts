@@ -19,6 +19,10 @@ type Page = Reply | ((url: URL, response: ServerResponse) => Reply | undefined |
 export const turtle = (text: string): Reply => ({ type: "text/turtle", body: PREFIXES + text });
 export const json = (value: unknown): Reply => ({ type: "application/json", body: JSON.stringify(value) });
 export const redirect = (status: number, location: string): Reply => ({ status, headers: { location } });
+/** A description of `:all.ttl` and its feed. */
+export const dumpAndFeed = (feed: string): Reply =>
+  turtle(`@prefix void: <http://rdfs.org/ns/void#> . @prefix dady: <http://purl.org/NET/dady#> .
+    :set a void:Dataset; void:dataDump :all.ttl; dady:dynamics [ dady:update [ dady:notification <${feed}> ] ] .`);
 export const ERROR_PAGE: Reply = { type: "text/html", body: "<!doctype html><title>Sorry</title><p>Try later." };
 export const SILENT: Page = () => undefined;
 export const CUT_OFF: Page = (_, response) => {

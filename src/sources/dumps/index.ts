@@ -23,7 +23,7 @@ interface State {
 export const dumpSource: Source<State> = {
   dateOf: (state) => state?.modified,
   crawl: (crawl) =>
-    withScratch(crawl, async (folder) => {
+    withScratch(crawl, async (folder, scratch) => {
       const { fetcher, state, definition, way, note } = crawl;
       if (way.urls.length > limits.dumpParts)
         throw new Problem(`The dump is past the limit of ${limits.dumpParts} parts.`, 413);
@@ -51,9 +51,11 @@ export const dumpSource: Source<State> = {
       async function* files(): AsyncGenerator<Upload> {
         for (const [at, part] of parts.entries()) yield* filesIn(part, way.urls[at]!, unpacking);
       }
-      await publishWhole(crawl, files());
       const oldest = Math.min(...parts.map(({ modified }) => Date.parse(modified ?? "")));
       const modified = Number.isFinite(oldest) ? new Date(oldest).toISOString() : undefined;
+      // The date says from when a feed has overtaken the dump.
+      await crawl.save({ scratch, modified });
+      await publishWhole(crawl, files());
       return { key, validators: parts.map(({ validators }) => validators), modified };
     }),
 };

@@ -5,6 +5,7 @@ import { nameOf, type Validators } from "../../net/answer.js";
 import type { Fetcher } from "../../net/fetcher.js";
 import { Refusal } from "../../net/retry.js";
 import { ACTIVITY_STREAMS, type ActivityPage, readActivityPage } from "./activity-pages.js";
+import { landmarksOf, Latecomers } from "./latecomers.js";
 import { LoopFinder } from "./loops.js";
 import type { Notice } from "./notice.js";
 import { orderOf, type Order, withMendedTimes } from "./order.js";
@@ -20,6 +21,7 @@ interface Walk {
   /** The latest time so far. */
   newest?: number;
   wholeDays?: boolean;
+  landmarks?: string[];
 }
 
 /** Where a reader stands. Times are the feed's own, in milliseconds. */
@@ -31,6 +33,10 @@ export interface ActivityCursor {
   watched?: Watched;
   /** The last page of a feed that has the oldest first. */
   end?: string;
+  /** The notices that were at its newest end. */
+  landmarks?: string[];
+  /** The last walk ran into an empty page before it reached them. */
+  wasCutShort?: boolean;
   /** A walk that is under way. */
   walk?: Walk;
 }
@@ -48,6 +54,9 @@ export function cursorAt(now: Date): ActivityCursor {
  * notices and skip none. So a notice may come again, in one walk or the next.
  */
 export class ActivityFeed {
+  /** The time of its oldest notice, if it has dropped some that were never read. */
+  gap?: Date;
+
   constructor(
     private readonly fetcher: Fetcher,
     private readonly url: string,
@@ -137,18 +146,23 @@ export class ActivityFeed {
     const [loops, name] = [new LoopFinder(), nameOf(this.url)];
     const floor = this.cursor.floor ?? -Infinity;
     const known = this.cursor.newest ?? Infinity;
+    const latecomers = new Latecomers(this.cursor.landmarks, known);
     let [reachesKnown, hasShifted] = [false, false];
+    let oldest: Date | undefined;
     for (let [page, walk] = [start, begun]; ;) {
       if (page.unreadable > 0) this.note(`${nameOf(page.url)} has ${counted(page.unreadable, "item")} with no object.`);
       const order =
         walk.by === "prev" ? "oldest first" : (this.cursor.order ?? orderOf([...start.notices, ...page.notices]));
-      const notices = withMendedTimes(order === "newest first" ? page.notices : page.notices.toReversed(), this.now());
+      const asWritten = order === "newest first" ? page.notices : page.notices.toReversed();
+      const notices = withMendedTimes(asWritten, this.now());
       const goesBack = walk.by === "prev" || order === "newest first";
       // Libris links its last page to itself, or goes on to an empty one.
       const isLast = page[walk.by] === page.url || (notices.length === 0 && order !== "oldest first");
       // One notice that is out of place must not end the walk.
       const isPastFloor = goesBack && notices.length > 0 && notices.slice(-2).every((notice) => this.isOld(notice));
-      const further = isLast || isPastFloor ? undefined : page[walk.by];
+      const late = goesBack ? latecomers.walkingBack(asWritten) : latecomers.walkingOn(asWritten);
+      const further = isLast || (isPastFloor && !latecomers.isInDoubt) ? undefined : page[walk.by];
+      oldest = notices.at(-1)?.time?.start ?? oldest;
       reachesKnown ||= notices.some(({ time }) => (time?.start.getTime() ?? 0) <= known);
       const isLoop =
         !!further &&
@@ -158,18 +172,24 @@ export class ActivityFeed {
           notices.map(({ iri, time }) => iri + time?.start.getTime()),
         );
 
-      walk = { ...this.past(walk, notices), at: further ?? page.url };
+      const landmarks = (goesBack && walk.landmarks) || landmarksOf(asWritten, this.cursor.landmarks);
+      walk = { ...this.past(walk, notices), at: further ?? page.url, landmarks };
       this.cursor = { ...this.cursor, order: page !== start || page.next ? order : this.cursor.order, walk };
       const goesForward = !goesBack && this.cursor.order === "oldest first";
-      const endsEarly = goesBack && !further && !reachesKnown && known < Infinity;
+      const isAtOldest = goesBack ? !further : page === start && notices.length > 0;
+      const endsEarly = isAtOldest && !reachesKnown && known < Infinity;
+      // An empty page may be a passing fault, so it is believed only the second time.
+      const isCutShort = endsEarly && notices.length === 0 && !(this.cursor.wasCutShort && oldest);
+      if (endsEarly && !isCutShort) this.gap = oldest;
+      if (isCutShort) this.cursor = { ...this.cursor, wasCutShort: true };
       if (isLoop)
         this.note(`The pages of ${name} run in a loop at ${nameOf(page.url)}. Any that lie beyond were not read.`);
       if (endsEarly)
         this.note(`${name} no longer reaches back to the last notice that was read. Changes may have been missed.`);
-      if (isLoop || hasShifted || (endsEarly && notices.length === 0)) this.holdBack();
+      if (isLoop || hasShifted || isCutShort || (further && latecomers.isInDoubt)) this.holdBack();
       else if (!further || goesForward) this.finish(walk, goesBack ? undefined : page);
       if (further && goesForward) this.holdBack();
-      yield notices.filter(({ time }) => !time || time.end.getTime() >= floor);
+      yield [...notices.filter(({ time }) => !time || time.end.getTime() >= floor), ...late];
       if (isLoop || !further) return;
       const next = await this.page(further);
       if (goesForward) hasShifted ||= await this.hasShifted(page);
@@ -204,7 +224,7 @@ export class ActivityFeed {
   }
 
   /** `end` is where a walk towards newer notices stopped. */
-  private finish({ watched, newest, wholeDays }: Walk, end?: ActivityPage): void {
+  private finish({ watched, newest, wholeDays, landmarks }: Walk, end?: ActivityPage): void {
     const { order, floor, newest: before } = this.cursor;
     // Within a day, notices may change places during a walk. So such days are read twice, up to a week of them.
     const floorBelow = (time: number): number =>
@@ -215,6 +235,7 @@ export class ActivityFeed {
       floor: newest === undefined ? floor : floorBelow(newest),
       watched: end ? { ...(order ? {} : watched), [end.url]: end.validators } : watched,
       end: order && end?.url,
+      landmarks,
     };
   }
 

@@ -5,6 +5,7 @@ import { nameOf, type Validators } from "../../net/answer.js";
 import type { Fetcher } from "../../net/fetcher.js";
 import { type AtomPage, type Entry, readAtomPage } from "./atom-pages.js";
 import { LoopFinder } from "./loops.js";
+import { isAhead } from "./order.js";
 
 export interface AtomCursor {
   validators?: Validators;
@@ -14,15 +15,21 @@ export interface AtomCursor {
   seen?: string[];
   /** Of the oldest of those, or of where to begin. */
   floor?: number;
+  /** The times that some of them were given, by key. */
+  mended?: Record<string, number>;
 }
 
 /** Reads an Atom feed back through its archives or pages (RFC 5005) to the cursor, and gives what is new in order. */
 export class AtomFeed {
+  /** The time of its oldest entry, if it has dropped some that were never read. It is known before any is given. */
+  gap?: Date;
+
   constructor(
     private readonly fetcher: Fetcher,
     private readonly url: string,
     /** It accounts for the entries that have been yielded. */
     public cursor: AtomCursor,
+    private readonly now: () => Date,
     private readonly note: (message: string) => void,
   ) {}
 
@@ -55,36 +62,65 @@ export class AtomFeed {
     const [seen, loops] = [new Set(this.cursor.seen), new LoopFinder()];
     const isPast = ({ key, time }: Entry): boolean => seen.has(key) || time.end.getTime() < floor;
     let later = new Set<string>();
+    let [oldest, reachesBack]: [Date | undefined, boolean] = [undefined, seen.size === 0];
     for (let [page, url] = [head, this.url]; ; page = (await this.page(url))!) {
       const { entries, earlier } = page;
       const [firstSeen, keys] = [entries.findIndex(({ key }) => seen.has(key)), entries.map(({ key }) => key)];
-      const start = entries.findIndex((entry, index) => index > firstSeen && !isPast(entry));
+      // An old entry among new ones may be backdated, and so is no sign that the place has been reached.
+      const hasPast = entries.some(isPast);
+      const isLast = hasPast && (seen.size === 0 || firstSeen >= 0 || entries.every(isPast));
+      const start = isLast ? entries.findIndex((entry, index) => index > firstSeen && !isPast(entry)) : 0;
       pages.add(start < 0 ? [] : entries.slice(start).filter(({ key }) => !later.has(key)));
-      later = new Set(keys);
-      if (entries.some(isPast) || (earlier && earlier === archive)) return;
+      [later, oldest, reachesBack] = [new Set(keys), entries[0]?.time.start ?? oldest, reachesBack || hasPast];
+      if (isLast || (earlier && earlier === archive)) return;
       if (!earlier) break;
       // Patches that were applied without those before them would give a state that never was.
       if (loops.closesLoop(url, earlier, keys))
         throw new Problem(`The pages of ${nameOf(this.url)} run in a loop at ${nameOf(url)}.`, 502);
       url = earlier;
     }
-    if (seen.size > 0 && pages.length > 0)
-      this.note(
-        `${nameOf(this.url)} no longer reaches back to the last entry that was read. Changes may have been missed.`,
-      );
+    if (reachesBack || !oldest) return;
+    this.gap = oldest;
+    this.note(
+      `${nameOf(this.url)} no longer reaches back to the last entry that was read. Changes may have been missed.`,
+    );
   }
 
-  private page(url: string, validators?: Validators): Promise<AtomPage | undefined> {
-    return this.fetcher.fetch(
+  /** By time. An entry from the future, or a new one from before the cursor, goes by its place in the document. */
+  private inOrder(entries: Entry[]): Entry[] {
+    const { seen = [], floor = 0, mended = {} } = this.cursor;
+    let latest = -Infinity;
+    const placed = entries.map((entry): Entry => {
+      const isBackdated = seen.length > 0 && latest >= floor && entry.time.end.getTime() < floor;
+      const next = isBackdated || isAhead(entry.time, this.now()) ? Math.max(latest, floor) + 1 : undefined;
+      const given = Object.hasOwn(mended, entry.key) ? mended[entry.key] : next;
+      latest = Math.max(latest, given ?? entry.time.start.getTime());
+      if (given === undefined) return entry;
+      return { ...entry, isMended: true, time: { ...entry.time, start: new Date(given), end: new Date(given) } };
+    });
+    return placed.sort(
+      (a, b) => a.time.start.getTime() - b.time.start.getTime() || (a.sequence ?? 0) - (b.sequence ?? 0),
+    );
+  }
+
+  private async page(url: string, validators?: Validators): Promise<AtomPage | undefined> {
+    const page = await this.fetcher.fetch(
       url,
       { accept: `${ATOM_TYPE}, application/xml;q=0.9, */*;q=0.1`, validators },
-      (answer) => (answer.status === 304 ? undefined : readAtomPage(answer)),
+      (answer) => (answer.status === 304 ? undefined : readAtomPage(answer, this.now())),
     );
+    return page && { ...page, entries: this.inOrder(page.entries) };
   }
 }
 
 function placeOf(entries: Entry[]): AtomCursor {
-  return entries[0] ? { seen: entries.map(({ key }) => key), floor: entries[0].time.start.getTime() } : {};
+  if (!entries[0]) return {};
+  const mended = entries.filter(({ isMended }) => isMended).map(({ key, time }) => [key, time.start.getTime()]);
+  return {
+    seen: entries.map(({ key }) => key),
+    floor: entries[0].time.start.getTime(),
+    mended: Object.fromEntries(mended),
+  };
 }
 
 function cursorAfter({ validators, entries, earlier, isArchived }: AtomPage): AtomCursor {

@@ -7,6 +7,7 @@ import { plainTriple } from "../../rdf/read/canonical.js";
 import { childrenOf, readXmlTree, type XmlElement } from "../../rdf/read/xml-tree.js";
 import { iriTerm, isAbsoluteIri, literalTerm, toLine } from "../../rdf/terms.js";
 import { iriIn, timeOf } from "./notice.js";
+import { isAhead, orderOf } from "./order.js";
 
 /** Triples that were removed or added: in the entry itself, or else behind a link. */
 export interface Data {
@@ -27,11 +28,13 @@ export interface Entry {
   alternate?: string;
   /** Removals come first. Absent when the feed only names resources. */
   data?: Data[];
+  /** Its time comes from its place in the feed, since its own cannot be right. */
+  isMended?: boolean;
 }
 
 export interface AtomPage {
   validators: Validators;
-  /** Oldest first. */
+  /** As the document has them, with its newest end last. */
   entries: Entry[];
   /** The document of the entries before these. */
   earlier?: string;
@@ -46,18 +49,17 @@ const SIDES = [
   ["A", "data-added"],
 ] as const;
 
-export async function readAtomPage(answer: Answer): Promise<AtomPage> {
+export async function readAtomPage(answer: Answer, now: Date): Promise<AtomPage> {
   const feed = await readXmlTree(answer);
   if (feed.uri !== ATOM || feed.local !== "feed") throw new Problem(`${answer.name} is not an Atom feed.`, 502);
   const base = baseOf(feed, answer.url);
   const listed = childrenOf(feed, ATOM, "entry").map((entry) => toEntry(entry, baseOf(entry, base), answer.name));
   // In a feed of triples, an entry without any changes nothing.
   if (listed.some(({ data }) => data)) for (const entry of listed) entry.data ??= [];
-  const isRising = listed.length > 0 && listed[0]!.time.start < listed.at(-1)!.time.start;
+  const believable = listed.filter(({ time }) => !isAhead(time, now));
+  const order = orderOf(believable) ?? orderOf(listed);
   const withdrawn = childrenOf(feed, TOMBSTONES, "deleted-entry").flatMap(fromTombstone);
-  const entries = [...(isRising ? listed : listed.reverse()), ...withdrawn].sort(
-    (a, b) => a.time.start.getTime() - b.time.start.getTime() || (a.sequence ?? 0) - (b.sequence ?? 0),
-  );
+  const entries = [...(order === "oldest first" ? listed : listed.reverse()), ...withdrawn];
   const archive = hrefOf(linksOf(feed, "prev-archive")[0], base);
   const earlier = archive ?? hrefOf(linksOf(feed, "next")[0], base);
   return { validators: answer.validators, entries, earlier, isArchived: !!archive };

@@ -13,6 +13,8 @@ export interface Notice {
   successors: string[];
   actor?: string;
   name?: string;
+  /** Its place in the feed shows that it is news, though its time does not. */
+  isLate?: boolean;
 }
 
 export function timeOf(text: unknown): Period | undefined {
@@ -37,6 +39,10 @@ export function isStorable(iri: string): boolean {
 /** What the `http` and `https` forms of an IRI have in common. */
 export function keyOf(iri: string): string {
   return iri.replace(/^https:/, "http:");
+}
+
+export function underBothSchemes(iris: string[]): string[] {
+  return [...new Set(iris.flatMap((iri) => ["http:", "https:"].map((scheme) => iri.replace(/^https?:/, scheme))))];
 }
 
 /** Whether an IRI starts with one of the prefixes, under either scheme. */

@@ -1,9 +1,10 @@
-import { DAY } from "../../base/duration.js";
+import { DAY, MINUTE } from "../../base/duration.js";
+import type { Period } from "../../base/time.js";
 import type { Notice } from "./notice.js";
 
 export type Order = "newest first" | "oldest first";
 
-export function orderOf(notices: Notice[]): Order | undefined {
+export function orderOf(notices: Pick<Notice, "time">[]): Order | undefined {
   const times = notices.flatMap(({ time }) => time?.start.getTime() ?? []);
   // By the majority of steps, so that one notice out of place decides nothing.
   const rising = times.slice(1).reduce((sum, time, index) => sum + Math.sign(time - times[index]!), 0);
@@ -14,7 +15,7 @@ export function orderOf(notices: Notice[]): Order | undefined {
  * A notice from the future would outrank all later ones of its entity, so it takes its time from its place on the page.
  * The newest come first.
  */
-export function withMendedTimes<T extends Notice>(notices: T[], now: Date): T[] {
+export function withMendedTimes(notices: Notice[], now: Date): Notice[] {
   const isMistyped = ({ time }: Notice): boolean => !!time && time.start.getTime() > now.getTime() + DAY;
   const isDated = (notice: Notice): boolean => !!notice.time && !isMistyped(notice);
   let earlier = notices.findLast(isDated)?.time;
@@ -26,4 +27,9 @@ export function withMendedTimes<T extends Notice>(notices: T[], now: Date): T[] 
     return { ...notice, time: earlier && { ...earlier, start: new Date(earlier.start.getTime() + step) } };
   });
   return mended.reverse();
+}
+
+/** By more than two clocks differ. */
+export function isAhead({ start }: Period, now: Date): boolean {
+  return start.getTime() > now.getTime() + 5 * MINUTE;
 }

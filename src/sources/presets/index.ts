@@ -1,8 +1,8 @@
 import { Problem } from "../../base/problem.js";
 import type { Entry } from "../../subscriptions/matching/entries.js";
 import type { Source } from "../source.js";
-import type { ActivityCursor } from "../feeds/activity-feed.js";
-import { heedFeed } from "../feeds/activitystreams.js";
+
+import { type FeedState, heedFeed } from "../feeds/activitystreams.js";
 import { drain } from "../records/drain.js";
 import { Labels } from "./labels.js";
 import { AUTHORITIES, type Preset, PRESETS } from "./table.js";
@@ -11,7 +11,7 @@ import { isListed, queueOf } from "../records/scope.js";
 import { irisOf, listedEntries } from "../records/wanted.js";
 
 /** A file of the Library of Congress, as far as a catalog uses it. */
-export const preset: Source<ActivityCursor> = {
+export const preset: Source<FeedState> = {
   async crawl(crawl) {
     const name = crawl.way.urls[0]!;
     const chosen = PRESETS.get(name);

@@ -85,6 +85,11 @@ export class Queue {
       .where(and(this.own, isNull(records.noticed), eq(records.due, false)));
   }
 
+  /** After notices were lost, any record may have changed. */
+  async renewAll(): Promise<void> {
+    await this.db.update(records).set({ due: true, kept: null }).where(this.own);
+  }
+
   /** A record that a sitemap has dropped may be gone, which only fetching it can tell. */
   async unlist(sitemap: string, except: string[]): Promise<void> {
     await this.db
@@ -176,7 +181,9 @@ function afterNotice(
   const { type, time, successors, actor, url = row.url, sitemap = row.sitemap } = notice;
   const age = (row.noticed?.getTime() ?? -Infinity) - (time?.start.getTime() ?? -Infinity);
   const isTie = age === 0 || (!time && !row.noticed);
-  if ((time && age > 0) || (isTie && row.heeded.includes(type))) return undefined;
+  // A backdated notice is a reason to look, but overrules no later one.
+  if ((time && age > 0) || (isTie && row.heeded.includes(type)))
+    return notice.isLate ? { ...row, due: true, kept: null } : undefined;
   // Of two notices whose order cannot be told, the one that removes nothing is the safe one.
   const yields = isTie && row.word && ((follows && !time?.wholeDay) || isRemoval(type));
   return {

@@ -10,6 +10,7 @@ import { dumpAllowance, publishWhole } from "../whole.js";
 import { keepsLabels, rootByRoot, WITH_BLANKS } from "./blank-nodes.js";
 import { Endpoint } from "./endpoint.js";
 import { pagesOf, type Position, Shifted } from "../../net/sparql-pages.js";
+import { underBothSchemes } from "../feeds/notice.js";
 
 interface State {
   scratch?: string;
@@ -75,10 +76,6 @@ async function copyGraph(
     ? pagesOf(endpoint, WITH_BLANKS, { total, rows: 0, sorted })
     : rootByRoot(endpoint, total);
   for await (const lines of pages) await append(lines);
-}
-
-function underBothSchemes(iris: string[]): string[] {
-  return [...new Set(iris.flatMap((iri) => ["http:", "https:"].map((scheme) => iri.replace(/^https?:/, scheme))))];
 }
 
 /** Spares the endpoint the triples that would not be kept. */

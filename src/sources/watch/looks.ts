@@ -84,7 +84,7 @@ export const LOOKS: Record<OfferedFeed["kind"], (fetcher: Fetcher, url: string, 
   },
 
   atom(fetcher, url, { since, onNotice }) {
-    const feed = new AtomFeed(fetcher, url, { floor: since?.getTime() }, onNotice);
+    const feed = new AtomFeed(fetcher, url, { floor: since?.getTime() }, () => new Date(), onNotice);
     let started = !!since;
     return async function* () {
       if (!started) await feed.skip();

@@ -82,6 +82,8 @@ export interface Progress {
   loaded?: boolean;
   /** From when the feed is read, once the load is done. */
   since?: string;
+  /** The feed has dropped changes from before this time that were never read. */
+  gap?: string;
 }
 
 /** Where a dataset is harvested from, and whether it is only a part of that. */
