@@ -1,6 +1,7 @@
 #!/usr/bin/env node
 import { Command } from "commander";
 import { messageOf, Problem } from "../base/problem.js";
+import { safeErrorText } from "../base/secrets.js";
 import { version } from "../base/version.js";
 import { wholeNumber } from "../http/parameters.js";
 import { reporting, rewriting } from "./catalog-options.js";
@@ -39,8 +40,9 @@ listening(program.command("serve"))
   .option(...DATA)
   .option(
     "--allow-private",
-    "let anyone's callbacks, and token holders' harvests, validations and JSON-LD contexts, reach private addresses",
+    "let token holders' harvests, validations, JSON-LD contexts and callbacks reach private addresses",
   )
+  .option("--allow-private-callbacks", "let anyone's callbacks reach private addresses")
   .action(lazily(() => import("./commands/serve.js"), "serve"));
 
 connected(reading(releasing(program.command("publish"))))
@@ -171,7 +173,7 @@ try {
   await program.parseAsync();
 } catch (error) {
   const isExpected = error instanceof Problem || (error instanceof Error && "code" in error);
-  tell(`tracings: ${isExpected || !(error instanceof Error) ? messageOf(error) : error.stack}`);
+  tell(`tracings: ${isExpected || !(error instanceof Error) ? messageOf(error) : safeErrorText(error)}`);
   // An upload that was cut short may still be waiting on standard input.
   process.exit(1);
 }

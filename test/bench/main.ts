@@ -20,6 +20,7 @@ import { harvesting } from "./harvesting.js";
 import { following } from "./following.js";
 import { delivery } from "./delivery.js";
 import { edits } from "./edits.js";
+import { proxy } from "./proxy.js";
 import { rates } from "./rates.js";
 import { replicas } from "./replicas.js";
 import { serving } from "./serving.js";
@@ -37,6 +38,7 @@ const suites: Record<string, (setting: Setting) => Promise<void>> = {
   marc,
   serving,
   rates,
+  proxy,
   edits,
   delivery,
   streams,

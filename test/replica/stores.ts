@@ -8,6 +8,7 @@ import { text } from "node:stream/consumers";
 import { Store } from "oxigraph";
 import { Endpoint } from "../../src/replica/stores/endpoint.js";
 import { scratchFolder } from "../support/database.js";
+import { freePorts } from "../support/tools.js";
 
 export const hasVirtuoso = !spawnSync("virtuoso-t", ["-?"]).error;
 
@@ -57,14 +58,6 @@ export async function startOxigraph({ union = false } = {}) {
     stop: async () => server.close().closeAllConnections(),
   };
   return running satisfies RunningStore;
-}
-
-async function freePorts(count: number) {
-  const servers = Array.from({ length: count }, () => createServer().listen(0, "127.0.0.1"));
-  await Promise.all(servers.map((server) => once(server, "listening")));
-  const ports = servers.map((server) => (server.address() as AddressInfo).port);
-  await Promise.all(servers.map((server) => once(server.close(), "close")));
-  return ports;
 }
 
 /** A new Virtuoso database in a scratch folder, by default with the row limit of the stock configuration. */

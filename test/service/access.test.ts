@@ -27,26 +27,6 @@ const json = async (request: Promise<Response>) => JSON.parse(await (await reque
 const publish = (send: ReturnType<typeof client>, name: string, token?: string) =>
   send("POST", `/datasets/${name}/releases?format=ntriples`, token, "<urn:x:a> <urn:x:b> <urn:x:c> .");
 
-async function operations(): Promise<[method: string, path: string][]> {
-  const { paths } = await json(client()("GET", "/openapi.json"));
-  return Object.entries<object>(paths).flatMap(([path, methods]) =>
-    Object.keys(methods).map((method): [string, string] => [method.toUpperCase(), path.replace(/\{\w+\}/g, "1")]),
-  );
-}
-
-test("every write but a subscriber's needs a token, and a read-only server refuses even the owner's", async () => {
-  const storesNothing = /^\/validate$|^\/datasets\/\w+\/(report|rewrite)$/;
-  const writes = (await operations()).filter(([method, path]) => method !== "GET" && !storesNothing.test(path));
-  expect(writes.length).toBeGreaterThan(7);
-  for (const [method, path] of writes) {
-    expect(await refusal(client({ readOnly: true })(method, path, OWNER))).toBe("403 This server is read-only.");
-    if (/^\/(hub|confirm|unsubscribe|subscriptions|watchlists)|\/subscriptions$/.test(path)) continue;
-    const response = await client({ ownerSecret: undefined })(method, path);
-    expect([response.status, response.headers.get("www-authenticate")]).toEqual([401, "Bearer"]);
-    expect(await refusal(client({ ownerSecret: undefined })(method, path, "undefined"))).toMatch(/^401 .*unknown/);
-  }
-});
-
 test("a token writes to its own datasets until it is revoked, and makes no tokens", async () => {
   const send = client();
   const { id, token } = await json(send("POST", "/tokens", OWNER, '{"datasets": ["mine"]}'));

@@ -30,6 +30,8 @@ export async function serve(env: Env, args: string[] = []) {
   return {
     url: /http:\/\/[^/]+/.exec(String(line))![0],
     pid: child.pid!,
+    /** All of it, once it has stopped. */
+    log: stderr,
     async stop(signal: NodeJS.Signals = "SIGTERM") {
       child.kill(signal);
       await closed;

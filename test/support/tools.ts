@@ -1,4 +1,6 @@
 import { execFile, spawnSync } from "node:child_process";
+import { once } from "node:events";
+import { type AddressInfo, createServer } from "node:net";
 
 export function isInstalled(program: string): boolean {
   return !spawnSync(program, ["--version"]).error;
@@ -12,4 +14,12 @@ export function run(program: string, args: string[], input = ""): Promise<string
     );
     child.stdin!.on("error", () => {}).end(input);
   });
+}
+
+export async function freePorts(count: number) {
+  const servers = Array.from({ length: count }, () => createServer().listen(0, "127.0.0.1"));
+  await Promise.all(servers.map((server) => once(server, "listening")));
+  const ports = servers.map((server) => (server.address() as AddressInfo).port);
+  await Promise.all(servers.map((server) => once(server.close(), "close")));
+  return ports;
 }
