@@ -1,3 +1,4 @@
+import { LRUCache } from "lru-cache";
 import type { Reference } from "../authority/detail.js";
 import { headingOf, type Headings } from "../authority/headings.js";
 import { namesSuccessors } from "../authority/standing.js";
@@ -6,7 +7,9 @@ import type { Activity } from "../log/read/activities.js";
 import { formatDigest } from "../rdf/digest.js";
 import { PATCH_TYPE, writePatch } from "../rdf/patch.js";
 import type { Addresses } from "./addresses.js";
+import type { JsonBytes } from "./json-bytes.js";
 import { escapeMarkup } from "./markup.js";
+import { Stencils } from "./stencils.js";
 import { summarise } from "./summary.js";
 
 export const PROFILES = ["emm", "basic"] as const;
@@ -20,30 +23,43 @@ export interface Rendering {
 }
 
 /** An activity in ActivityStreams 2.0. Members that are undefined do not reach the JSON. */
-export function toActivityStreams(activity: Activity, { addresses, profile, collapsed }: Rendering): object {
-  const { sequence, iri, facet, detail } = activity;
-  const id = addresses.activity(sequence);
-  const published = activity.published.toISOString();
+export function toActivityStreams(activity: Activity, rendering: Rendering): object {
+  return layout(particularsOf(activity, rendering), rendering.addresses);
+}
+
+const stencilsByDataset = new LRUCache<string, Stencils<Particulars>>({ max: 100 });
+
+/** The same for many, as JSON with commas between them. */
+export function writeActivities(activities: Activity[], rendering: Rendering, out: JsonBytes): void {
+  const { addresses } = rendering;
+  let stencils = stencilsByDataset.get(addresses.dataset);
+  if (!stencils) stencilsByDataset.set(addresses.dataset, (stencils = new Stencils((said) => layout(said, addresses))));
+  activities.forEach((activity, index) => {
+    if (index > 0) out.addText(",");
+    stencils.write(particularsOf(activity, rendering), out);
+  });
+}
+
+type Particulars = ReturnType<typeof particularsOf>;
+
+// eslint-disable-next-line @typescript-eslint/explicit-function-return-type -- it would repeat every member
+function particularsOf(activity: Activity, { profile, collapsed }: Rendering) {
+  const { iri, facet, detail } = activity;
   const successors = namesSuccessors(facet.type) ? detail.successors?.map(toObject) : undefined;
   return {
-    id,
     type: typeIn(profile, activity),
-    sequence,
+    sequence: activity.sequence,
     release: activity.release,
-    published,
-    endTime: published,
+    published: timeOf(activity.published),
     summary: escapeMarkup(summarise(activity)),
-    object: {
-      id: iri,
-      type: facet.classes[0],
-      name: headingOf(detail.headings),
-      nameMap: Object.keys(detail.headings).some(Boolean) ? languageMap(detail.headings) : undefined,
-      classes: facet.classes.length > 1 ? facet.classes : undefined,
-      formerClasses: facet.formerClasses.length > 0 ? facet.formerClasses : undefined,
-      status: facet.status,
-      updated: published,
-      url: [{ type: "Link", href: addresses.entity(iri), mediaType: "application/json" }],
-    },
+    iri,
+    iriInQuery: encodeURIComponent(iri),
+    class: facet.classes[0],
+    name: headingOf(detail.headings),
+    nameMap: Object.keys(detail.headings).some(Boolean) ? languageMap(detail.headings) : undefined,
+    classes: facet.classes.length > 1 ? facet.classes : undefined,
+    formerClasses: facet.formerClasses.length > 0 ? facet.formerClasses : undefined,
+    status: facet.status,
     target: profile ? undefined : facet.type === "Split" ? successors : successors?.[0],
     useInstead: profile ? successors : undefined,
     candidates: detail.candidates?.map(toObject),
@@ -55,13 +71,59 @@ export function toActivityStreams(activity: Activity, { addresses, profile, coll
     changes: detail.changes?.length ? detail.changes : undefined,
     level: detail.level ?? "instance",
     occurred: detail.occurred,
-    actor: detail.actor && { type: "Object", name: detail.actor },
+    actor: detail.actor ? { type: "Object", name: detail.actor } : undefined,
     reason: detail.reason,
     digest: collapsed ? undefined : formatDigest(activity.digest),
-    instrument: collapsed
-      ? undefined
-      : { type: "Document", id: `${id}/patch`, mediaType: PATCH_TYPE, content: inlinePatch(activity) },
+    content: inlinePatch(activity),
   };
+}
+
+/** It only places the particulars, so that stencils can be cut from it. */
+function layout(said: Particulars, addresses: Addresses): object {
+  const id = addresses.activity(said.sequence);
+  return {
+    id,
+    type: said.type,
+    sequence: said.sequence,
+    release: said.release,
+    published: said.published,
+    endTime: said.published,
+    summary: said.summary,
+    object: {
+      id: said.iri,
+      type: said.class,
+      name: said.name,
+      nameMap: said.nameMap,
+      classes: said.classes,
+      formerClasses: said.formerClasses,
+      status: said.status,
+      updated: said.published,
+      url: [{ type: "Link", href: addresses.entity("") + said.iriInQuery, mediaType: "application/json" }],
+    },
+    target: said.target,
+    useInstead: said.useInstead,
+    candidates: said.candidates,
+    partial: said.partial,
+    inferred: said.inferred,
+    notice: said.notice,
+    oldHeadings: said.oldHeadings,
+    newHeadings: said.newHeadings,
+    changes: said.changes,
+    level: said.level,
+    occurred: said.occurred,
+    actor: said.actor,
+    reason: said.reason,
+    digest: said.digest,
+    instrument: said.digest && { type: "Document", id: `${id}/patch`, mediaType: PATCH_TYPE, content: said.content },
+  };
+}
+
+let last = { time: NaN, text: "" };
+
+/** Writing a time is slow, and a release's activities share theirs. */
+function timeOf(date: Date): string {
+  if (date.getTime() !== last.time) last = { time: date.getTime(), text: date.toISOString() };
+  return last.text;
 }
 
 export function toObject(reference: Reference): object {
@@ -77,8 +139,10 @@ export function typeIn(profile: Profile | undefined, { facet, release, previous 
 }
 
 /** ActivityStreams writes "und" for an unknown language. */
-function languageMap({ "": untagged, ...tagged }: Headings): Headings {
-  return untagged === undefined ? tagged : { ...tagged, und: untagged };
+function languageMap(headings: Headings): Headings {
+  if (headings[""] === undefined) return headings;
+  const { "": und, ...tagged } = headings;
+  return { ...tagged, und };
 }
 
 function inlinePatch({ patch, delta }: Activity): string | undefined {

@@ -1,4 +1,7 @@
+import type { Activity } from "../log/read/activities.js";
+import { type Rendering, writeActivities } from "./activity.js";
 import { withContext } from "./context.js";
+import { JsonBytes } from "./json-bytes.js";
 import { escapeMarkup } from "./markup.js";
 
 export interface EntryPoint {
@@ -55,4 +58,15 @@ export function toPage({ id, partOf, startIndex, prev, next, items }: Page): obj
     next,
     orderedItems: items,
   });
+}
+
+export type ActivityPage = Omit<Page, "items"> & { items: Activity[] };
+
+/** The same, with activities as its items, as JSON. */
+export function writePage(page: ActivityPage, rendering: Rendering): Buffer {
+  const out = new JsonBytes(4096 + page.items.length * (page.items[0]?.delta ? 4096 : 1024));
+  out.addJson(JSON.stringify({ ...toPage(page), orderedItems: [] }).slice(0, -"]}".length));
+  writeActivities(page.items, rendering, out);
+  out.addJson("]}");
+  return out.bytes;
 }

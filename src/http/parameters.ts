@@ -75,6 +75,10 @@ function comparable(name: string): string {
   return name.toLowerCase().replace(/[-_]/g, "");
 }
 
+function isNamed(key: string, name: ParameterName): boolean {
+  return key === name || (key.length >= name.length && comparable(key) === comparable(name));
+}
+
 export function wholeNumber(text: string, name: string): number {
   if (/^\d{1,15}$/.test(text)) return Number(text);
   throw new Problem(`${name}: “${text}” is not a whole number.`);
@@ -85,7 +89,8 @@ export class Parameters {
   constructor(readonly search: URLSearchParams) {}
 
   list(name: ParameterName): string[] {
-    const values = [...this.search].filter(([key]) => comparable(key) === comparable(name)).map(([, value]) => value);
+    const values: string[] = [];
+    this.search.forEach((value, key) => isNamed(key, name) && values.push(value));
     if (values.some((value) => value.includes("\0"))) throw new Problem(`${name} holds a NUL character.`);
     return values;
   }
@@ -125,7 +130,7 @@ export class Parameters {
 
   /** For a write, where a misspelt `dryRun` must not publish. */
   allowOnly(names: readonly ParameterName[]): void {
-    const unknown = [...this.search.keys()].find((key) => !names.some((name) => comparable(name) === comparable(key)));
+    const unknown = [...this.search.keys()].find((key) => !names.some((name) => isNamed(key, name)));
     if (unknown !== undefined)
       throw new Problem(`There is no parameter “${unknown}” here. There are: ${names.join(", ") || "none"}.`);
   }

@@ -4,6 +4,9 @@ import { ReadableStream } from "node:stream/web";
 import { createGzip, gzipSync } from "node:zlib";
 import type { HttpBindings } from "@hono/node-server";
 import { accepts } from "hono/accepts";
+import { version as software } from "../base/version.js";
+import type { Rendering } from "../formats/activity.js";
+import { type ActivityPage, writePage } from "../formats/collections.js";
 import { ACTIVITY_STREAMS } from "../formats/context.js";
 import { offerFinished } from "./finished.js";
 import type { Call } from "./route.js";
@@ -70,25 +73,42 @@ function reply(
 
 export function sendText(call: Call, type: string, text: string | Buffer, options: ReplyOptions = {}): Response {
   const bytes = Buffer.from(text);
-  return reply(call, type, hash("sha1", bytes), bytes.length >= SMALLEST_COMPRESSED, options, (gzip) => {
-    const body = gzip ? gzipSync(bytes, GZIP) : bytes;
-    const connection = call.http.env as HttpBindings | undefined;
-    if (connection && options.immutable && !options.headers?.vary) offerFinished(connection.outgoing, body);
-    return body;
-  });
+  const compressible = bytes.length >= SMALLEST_COMPRESSED;
+  return reply(call, type, hash("sha1", bytes), compressible, options, (gzip) => encoded(call, bytes, gzip, options));
+}
+
+function encoded(call: Call, bytes: Buffer, gzip: boolean, options: ReplyOptions): Buffer {
+  const body = gzip ? gzipSync(bytes, GZIP) : bytes;
+  const connection = call.http.env as HttpBindings | undefined;
+  if (connection && options.immutable && !options.headers?.vary) offerFinished(connection.outgoing, body);
+  return body;
 }
 
 export function sendJson(call: Call, document: unknown, options?: ReplyOptions): Response {
   return sendText(call, "application/json", JSON.stringify(document), options);
 }
 
-export function sendActivityStreams(call: Call, document: object, options?: ReplyOptions): Response {
+function activityStreamsType(call: Call): string {
   const type = negotiate(call, JSON_TYPES);
-  return sendText(
-    call,
-    type === "application/ld+json" ? `${type}; profile="${ACTIVITY_STREAMS}"` : type,
-    JSON.stringify(document),
-    options,
+  return type === "application/ld+json" ? `${type}; profile="${ACTIVITY_STREAMS}"` : type;
+}
+
+export function sendActivityStreams(call: Call, document: object, options?: ReplyOptions): Response {
+  return sendText(call, activityStreamsType(call), JSON.stringify(document), options);
+}
+
+/** The ETag needs no body, so a client that has the page costs no writing: a patch id stands for the log up to there. */
+export function sendActivityPage(
+  call: Call,
+  page: ActivityPage,
+  rendering: Rendering,
+  options: ReplyOptions = {},
+): Response {
+  const { id, prev, next, items } = page;
+  const ends = [items[0]?.patch.id, items.at(-1)?.patch.id];
+  const version = [software, id, prev, next, ...ends, ...items.map(({ sequence }) => sequence)].join(" ");
+  return reply(call, activityStreamsType(call), version, true, options, (gzip) =>
+    encoded(call, writePage(page, rendering), gzip, options),
   );
 }
 

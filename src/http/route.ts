@@ -1,5 +1,6 @@
 import type { Context } from "hono";
 import type { ZodType } from "zod";
+import { Gathering } from "../base/gathering.js";
 import { Problem } from "../base/problem.js";
 import { Addresses } from "../formats/addresses.js";
 import { type View, viewOf } from "../log/datasets.js";
@@ -30,6 +31,9 @@ export interface Route {
   handle(call: Call): Response | Promise<Response>;
 }
 
+/** The read starts after every request that shares it has arrived, so none of them sees an old head. */
+const views = new Gathering<View>();
+
 /** One request. */
 export class Call {
   readonly query: Parameters;
@@ -53,7 +57,8 @@ export class Call {
   }
 
   view(): Promise<View> {
-    return viewOf(this.service.store.db, this.datasetName);
+    const [{ db }, name] = [this.service.store, this.datasetName];
+    return views.share(db, name, () => viewOf(db, name));
   }
 
   header(name: string): string | undefined {

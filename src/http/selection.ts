@@ -5,7 +5,7 @@ import { PROFILES, type Rendering } from "../formats/activity.js";
 import { listBaselines } from "../log/baselines/schedule.js";
 import type { View } from "../log/datasets.js";
 import { checkFilter, type Filter, within } from "../log/read/filter.js";
-import { readHistory } from "../log/read/history.js";
+import { firstMatch } from "../log/read/history.js";
 import type { Range } from "../log/read/net-patch.js";
 import { sequenceAt } from "../log/read/releases.js";
 import { expandIfKnown } from "../rdf/namespaces.js";
@@ -116,7 +116,7 @@ export async function endOf(
   if (part.after >= part.until) return undefined;
   // Sequences have no gaps.
   if (!selective) return newestFirst ? part.until : part.after + 1;
-  return (await readHistory(view, part, { newestFirst, limit: 1 }))[0]?.sequence;
+  return firstMatch(view, part, newestFirst);
 }
 
 export function renderingOf(call: Call): Rendering {

@@ -1,7 +1,7 @@
-import { type Column, type SQL, sql } from "drizzle-orm";
+import { type Column, type Placeholder, type SQL, sql } from "drizzle-orm";
 
 /** One parameter, however many values there are. */
-export function among(column: Column, values: readonly (string | number)[]): SQL {
+export function among(column: Column, values: readonly (string | number)[] | Placeholder): SQL {
   return sql`${column} = any(${sql.param(values)})`;
 }
 

@@ -9,17 +9,19 @@ const sql = postgres(process.env.DATABASE_URL);
 const held = new Map();
 const app = new Hono();
 
-app.get("/memory/:bytes", (c) => {
-  const bytes = c.req.param("bytes");
-  if (!held.has(bytes)) held.set(bytes, Buffer.alloc(Number(bytes), "x"));
-  return c.body(held.get(bytes));
+async function range(first) {
+  const rows = await sql`select text from bare where id >= ${first} and id < ${first + 100} order by id`;
+  return rows.map(({ text }) => text).join("");
+}
+
+app.get("/memory/:id", (c) => {
+  const id = Number(c.req.param("id"));
+  if (held.has(id)) return c.body(held.get(id));
+  return range(id).then((text) => c.body(held.set(id, Buffer.from(text)).get(id)));
 });
-app.get("/range/:bytes", async (c) => {
-  const rows = await sql`select text from bare where bytes = ${c.req.param("bytes")} and id between 1 and 100`;
-  return c.body(rows.map(({ text }) => text).join(""));
-});
-app.get("/row/:bytes", async (c) => {
-  const [row] = await sql`select text from bare where bytes = ${c.req.param("bytes")} and id = 0`;
+app.get("/range/:id", async (c) => c.body(await range(Number(c.req.param("id")))));
+app.get("/row/:id", async (c) => {
+  const [row] = await sql`select text from bare where id = ${c.req.param("id")}`;
   return c.body(row.text);
 });
 app.put("/write", async (c) => {

@@ -1,72 +1,110 @@
-import { execFile, spawn } from "node:child_process";
+import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { promisify } from "node:util";
 import postgres from "postgres";
 import { NAMESPACE } from "./generate.js";
-import { median, printRow } from "./measure.js";
+import { rateOf } from "./load.js";
+import { peakMegabytes, printComparison } from "./measure.js";
 import type { Setting } from "./publishing.js";
-import { site } from "./serving.js";
+import { request, site } from "./serving.js";
 
-/** Each request gets a new number in place of NUMBER, which keeps it from being answered from memory. */
-const SCRIPT = `count = 0
-function init(args) method, token, path = args[1], args[2], wrk.path end
-function request()
-  count = count + 1
-  local body = method == "PUT" and '<> <urn:p> "' .. os.time() .. " " .. count .. '" .' or nil
-  local headers = { Authorization = "Bearer " .. token, ["Content-Type"] = "text/turtle" }
-  return wrk.format(method, (path:gsub("NUMBER", count)), body and headers or {}, body)
-end`;
+const [PAGES, SINGLES] = [200, 2000];
 
 /** Requests a second from 16 clients, against bare Hono. It needs PostgreSQL and `wrk`. */
 export async function rates({ entities, runs, folder }: Setting) {
-  const source = await site(folder, entities);
+  const source = await site(folder, entities, { changed: 0.03 });
   const sql = postgres(source.env.DATABASE_URL);
-  const script = join(folder, "rates.lua");
-  writeFileSync(script, SCRIPT);
-  await sql`create table bare (bytes int, id int, text text, primary key (bytes, id))`;
-  await sql`create table bare_writes (text text)`;
+  await sql`create table bare (id int primary key, text text)`;
+  await sql`alter table bare alter text set storage plain`;
   const child = spawn(process.execPath, [join(import.meta.dirname, "bare-hono.mjs")], { env: source.env });
   const bare = String((await once(child.stdout, "data"))[0]);
+  let stored = 0;
 
-  async function rate(url: string, method: string) {
-    const token = source.headers.authorization.split(" ")[1];
-    const { stdout } = await promisify(execFile)("wrk", ["-t1", "-c16", "-d1", "-s", script, url, "--", method, token]);
-    if (stdout.includes("Non-2xx")) throw new Error(`${url} failed:\n${stdout}`);
-    return Number(/Requests\/sec: +([\d.]+)/.exec(stdout)![1]);
+  /** Gives bare Hono the answers to send, each in so many rows. */
+  async function store(route: string, answers: string[], rows: number) {
+    const urls = [];
+    for (const text of answers) {
+      const end = (row: number) => Math.round((text.length * row) / rows);
+      const parts = Array.from({ length: rows }, (_, row) => text.slice(end(row), end(row + 1)));
+      await sql`insert into bare select ${stored} + n - 1, text from unnest(${parts}::text[]) with ordinality parts (text, n)`;
+      urls.push(`${bare}/${route}/${stored}`);
+      stored += rows;
+    }
+    await sql`vacuum analyze bare`;
+    return urls;
   }
 
-  async function compare(work: string, path: string, limit: "memory" | "range" | "row" | "write") {
-    const [ours, method] = [`${source.url}/${path}`, limit === "write" ? "PUT" : "GET"];
-    let theirs = `${bare}/write`;
-    if (limit !== "write") {
-      const bytes = Buffer.byteLength(await (await fetch(ours.replace("NUMBER", "1"))).text());
-      await sql`insert into bare select ${bytes}, id, repeat('x', case id when 0 then ${bytes} else ${bytes} / 100 end)
-        from generate_series(0, 100) id on conflict do nothing`;
-      theirs = `${bare}/${limit}/${bytes}`;
-    }
-    const rounds = [];
-    // The first round warms both up.
-    while (rounds.length <= runs) rounds.push([await rate(ours, method), await rate(theirs, method)]);
-    const ratios = rounds.slice(1).map(([own, other]) => own / other);
-    const spread = `${Math.min(...ratios).toFixed(2)}–${Math.max(...ratios).toFixed(2)}`;
-    const own = median(rounds.slice(1).map(([own]) => own));
-    printRow(work, `${own.toFixed(0)}/s`, `${median(ratios).toFixed(2)} of bare Hono, ${limit} (${spread})`);
+  async function compare(work: string, ours: string[], limits: Record<string, string[]>, atLeast: number) {
+    const rounds = [ours, ...Object.values(limits)].map((urls) => ({ urls, rates: [] as number[] }));
+    for (let run = 0; run <= runs; run++) for (const { urls, rates } of rounds) rates.push(await rateOf(folder, urls));
+    // The first round warms all up.
+    const [values, ...others] = rounds.map(({ rates }) => rates.slice(1));
+    const megabytes = peakMegabytes(source.pid);
+    for (const [index, limit] of Object.keys(limits).entries())
+      printComparison({ work, unit: "/s", values, limit, limits: others[index], atLeast, megabytes });
+  }
+
+  async function answersTo(paths: string[]) {
+    const answers = [];
+    for (const path of paths) answers.push(await request(`${source.url}/${path}`));
+    return answers;
+  }
+
+  /** No address comes twice, so the service has none of these answers in memory. */
+  const unseen = (paths: string[]) =>
+    paths.map((path) => `${source.url}/${path}${path.includes("?") ? "&" : "?"}n=UNIQUE`);
+
+  /** Node.js decodes and encodes ASCII several times faster than other text, so that is the harder limit. */
+  async function comparePages(work: string, paths: string[]) {
+    const answers = await answersTo(paths);
+    const ascii = answers.map((text) => "x".repeat(Buffer.byteLength(text)));
+    const limits = {
+      "a range query for the same bytes": await store("range", answers, 100),
+      "a range query for as many of ASCII": await store("range", ascii, 100),
+    };
+    await compare(work, unseen(paths), limits, 0.6);
+  }
+
+  async function compareSingles(work: string, paths: string[]) {
+    await compare(work, unseen(paths), { "a single-row query": await store("row", await answersTo(paths), 1) }, 0.4);
   }
 
   try {
-    await compare("A finished history page", "history/pages/1", "memory");
-    await compare("History, not in memory", "history/pages/1?n=NUMBER", "range");
-    await compare("Verbose, not in memory", "history/pages/1?verbose=true&n=NUMBER", "range");
-    await compare("Recent", "recent/pages?n=NUMBER", "range");
-    await compare("Filtered, not in memory", "history/pages?type=Create&n=NUMBER", "range");
-    await compare("An entity", `entity?iri=${NAMESPACE}sNUMBER`, "row");
-    await compare("A patch, not in memory", "activities/7/patch?n=NUMBER", "row");
-    await compare("Single edits", `entity?iri=${NAMESPACE}sNUMBER`, "write");
+    const { head } = JSON.parse(await request(source.url));
+    const history = spread(PAGES, head / 100 - 1).map((page) => `history/pages/${page + 1}`);
+    const finished = history.map((path) => `${source.url}/${path}`);
+    const inMemory = { "the same bytes from memory": await store("memory", await answersTo(history), 100) };
+    await compare("A finished history page", finished, inMemory, 0.5);
+    await comparePages("History, not in memory", history);
+    await comparePages(
+      "Verbose, not in memory",
+      history.map((path) => `${path}?verbose=true`),
+    );
+    const keys = spread(PAGES, entities - 200);
+    await comparePages(
+      "Recent",
+      keys.map((key) => `recent/pages?head=${head}&before=${head - key + 1}`),
+    );
+    await comparePages(
+      "Filtered, not in memory",
+      keys.map((key) => `history/pages?type=Create&after=${key}`),
+    );
+    const described = [];
+    for (const path of spread(SINGLES, entities).map((number) => `entity?iri=${NAMESPACE}s${number}`))
+      if ((await fetch(`${source.url}/${path}`, { method: "HEAD" })).ok) described.push(path);
+    await compareSingles("An entity", described);
+    await compareSingles(
+      "A patch, not in memory",
+      spread(SINGLES, head).map((before) => `activities/${before + 1}/patch`),
+    );
   } finally {
     child.kill();
     await sql.end();
     await source.stop();
   }
+}
+
+/** Whole numbers from 0 to below `end`, evenly apart. */
+function spread(count: number, end: number) {
+  return [...new Set(Array.from({ length: count }, (_, index) => Math.floor((index * Math.floor(end)) / count)))];
 }

@@ -8,16 +8,17 @@ import type { Setting } from "./publishing.js";
 
 const SMALL = 1000;
 
-async function request(url: string, init?: RequestInit) {
+export async function request(url: string, init?: RequestInit) {
   const response = await fetch(url, init);
   const body = await response.text();
   if (!response.ok) throw new Error(body);
+  return body;
 }
 
 /** The same requests to a small dataset and a large one, each with a database and a server of its own. */
 export async function serving({ entities, folder }: Setting) {
   const sites = [await site(folder, SMALL), await site(folder, entities)];
-  const compare = async (work: string, task: (site: Site, round: number) => Promise<void>) => {
+  const compare = async (work: string, task: (site: Site, round: number) => Promise<unknown>) => {
     const [small, large] = await inTurns(
       101,
       sites.map((each) => (round: number) => task(each, round)),
@@ -59,8 +60,8 @@ export async function indexed(url: string) {
 
 export type Site = Awaited<ReturnType<typeof site>>;
 
-/** A server with a generated dataset, named "bench", in a database of its own. */
-export async function site(folder: string, size: number) {
+/** A server with a generated dataset, named "bench", in a database of its own. `changed` adds a second release. */
+export async function site(folder: string, size: number, { changed = 0 } = {}) {
   const [path, database] = [join(folder, "served.nt"), await createDatabase()];
   await writeDump(path, { entities: size });
   const published = await runNode([MAIN, "publish", "bench", path], database.env);
@@ -70,6 +71,10 @@ export async function site(folder: string, size: number) {
       `${published.seconds.toFixed(1)} s`,
       `${published.megabytes.toFixed(0)} MB`,
     );
+  if (changed > 0) {
+    await writeDump(path, { entities: size, changed });
+    await runNode([MAIN, "publish", "bench", path], database.env);
+  }
   const token = (await runNode([MAIN, "token", "create", "bench"], database.env)).stdout.trim();
   const server = await serve(database.env);
   await indexed(`${server.url}/datasets/bench`);

@@ -120,3 +120,19 @@ test("a finished answer is the same again from memory, for each type and encodin
   await dataset.edit({ op: "deprecate", iri: "https://example.org/e1" });
   expect(await answer("/history/pages/2", {})).not.toEqual(open);
 });
+
+test("among a crowd of readers, none misses a release that was acknowledged before it asked", async () => {
+  const dataset = service.dataset();
+  await dataset.publish(concepts(1));
+  const state = { acknowledged: 1, writing: true };
+  const read = async () => {
+    while (state.writing) {
+      const { acknowledged } = state;
+      expect((await dataset.json("/history/pages/1")).totalItems).toBeGreaterThanOrEqual(acknowledged);
+    }
+  };
+  const write = async () => {
+    for (; state.acknowledged < 6; state.acknowledged++) await dataset.edit({ op: "notice", iri: `${EX}c0` });
+  };
+  await Promise.all([write().finally(() => (state.writing = false)), read(), read(), read()]);
+});

@@ -107,6 +107,29 @@ test("recent is the range collapsed by entity, then sifted", async () => {
   await fc.assert(property, { seed: SEED, numRuns: 80, endOnFailure: true });
 });
 
+test("one activity, patch or description is what the verbose history says", async () => {
+  const verbose = await dataset().walk("/history", { verbose: true });
+  const property = fc.asyncProperty(fc.constantFrom(...verbose), fc.nat(300), async (item, further) => {
+    const { sequence, object, instrument } = item;
+    const { "@context": _, ...alone } = await dataset().json(`/activities/${sequence}`, { verbose: true });
+    expect(alone).toEqual(item);
+    expect(await dataset().text(`/activities/${sequence}/patch`)).toBe(instrument.content);
+
+    const at = Math.min(sequence + further, verbose.length);
+    const own = verbose.slice(0, at).filter((each) => each.object.id === object.id);
+    const lines = new Set<string>();
+    for (const row of own.flatMap((each) => each.instrument.content.split("\n"))) {
+      if (row.startsWith("A ")) lines.add(row.slice(2));
+      if (row.startsWith("D ")) lines.delete(row.slice(2));
+    }
+    const response = await dataset().fetch("/entity", { iri: object.id, at, format: "ntriples" });
+    expect(response.headers.get("memento-datetime")).toBe(new Date(own.at(-1).published).toUTCString());
+    expect(response.status).toBe(lines.size > 0 ? 200 : 410);
+    if (response.ok) expect(await response.text()).toBe(`${[...lines].sort().join("\n")}\n`);
+  });
+  await fc.assert(property, { seed: SEED, numRuns: 40, endOnFailure: true });
+});
+
 test("a filter that is given twice matches either value", async () => {
   const items = await dataset().walk(`/history?prefix=${EX}one&prefix=${EX}two&type=create&type=Delete`);
   expect(items.map((item) => item.object.id)).toEqual([`${EX}one`, `${EX}two`]);

@@ -5,12 +5,11 @@ import { withContext } from "../../formats/context.js";
 import { rdfWriters } from "../../formats/rdf-syntaxes.js";
 import { resolutionDocument } from "../../formats/records.js";
 import { summarise } from "../../formats/summary.js";
-import { type Activity, latestActivity } from "../../log/read/activities.js";
+import { type Activity, latestActivity, readActivity } from "../../log/read/activities.js";
 import { readHistory, walkHistory } from "../../log/read/history.js";
 import { sequenceAt } from "../../log/read/releases.js";
 import { requireLatest, resolve } from "../../log/read/resolve.js";
-import { descriptionsAt } from "../../log/read/states.js";
-import { linesOf } from "../../rdf/description.js";
+import { readState } from "../../log/read/single.js";
 import { encodeIri } from "../../rdf/terms.js";
 import { JSON_TYPES, negotiate, sendActivityStreams, sendText } from "../reply.js";
 import type { Call, Route } from "../route.js";
@@ -47,21 +46,21 @@ function gone(activity: Activity, headers: Record<string, string>): Problem {
 async function describe(call: Call): Promise<Response> {
   const [view, iri] = [await call.view(), iriOfCall(call)];
   const { sequence, settled } = await positionOf(call, view, "at");
-  const version = await requireLatest(view, iri, sequence);
+  const version = await readState(view, iri, sequence);
   const { original, timegate, timemap } = relations(call.addresses, iri);
   // A date after the last release may yet come to mean another version, so it is no memento.
   const headers: Record<string, string> = settled
     ? { link: `${original}, ${timegate}, ${timemap}`, "memento-datetime": version.published.toUTCString() }
     : { link: `${timegate}, ${timemap}` };
-  if (version.facet.status === "deleted") throw gone(version, headers);
+  if (version.status === "deleted") throw gone(await readActivity(view, version.sequence), headers);
 
   const format = call.query.choice(
     "format",
     Object.values(rdfWriters).map((writer) => writer.format),
   );
   const type = RDF_TYPES.find((each) => rdfWriters[each]!.format === format) ?? negotiate(call, RDF_TYPES);
-  const lines = linesOf((await descriptionsAt(view, [iri], sequence)).get(iri)!);
-  const isOwn = (line: string): boolean => line.startsWith(`<${iri}>`);
+  const [{ lines }, subject] = [version, `<${iri}>`];
+  const isOwn = (line: string): boolean => line.startsWith(subject);
   const text = rdfWriters[type]!.write([...lines.filter(isOwn), ...lines.filter((line) => !isOwn(line))]);
   return sendText(call, type, text, { immutable: settled, sequence: version.sequence, headers });
 }

@@ -1,11 +1,10 @@
 import { Problem } from "../../base/problem.js";
-import { toActivityStreams } from "../../formats/activity.js";
-import { type Page, toCollection, toPage } from "../../formats/collections.js";
+import { type Page, toCollection } from "../../formats/collections.js";
 import { titleOf } from "../../formats/records.js";
 import type { Activity, Reading } from "../../log/read/activities.js";
 import { PAGE_SIZE, readHistory } from "../../log/read/history.js";
 import { requireLatest } from "../../log/read/resolve.js";
-import { JSON_TYPES, sendActivityStreams } from "../reply.js";
+import { JSON_TYPES, sendActivityPage, sendActivityStreams } from "../reply.js";
 import type { Call, Route } from "../route.js";
 import { endOf, FILTERS, latestBaseline, type Selection, selectionOf } from "../selection.js";
 import { iriOfCall } from "./entity.js";
@@ -68,9 +67,8 @@ async function entryPoint(call: Call, feed: Feed): Promise<Response> {
 }
 
 function sendPage(call: Call, feed: Feed, activities: Activity[], links: Omit<Page, "items" | "partOf">): Response {
-  const items = activities.map((activity) => toActivityStreams(activity, feed.rendering));
-  const page = toPage({ ...links, partOf: feed.rendering.addresses.to(feed.path, feed.carried), items });
-  return sendActivityStreams(call, page, { immutable: feed.settled && links.next !== undefined });
+  const page = { ...links, partOf: feed.rendering.addresses.to(feed.path, feed.carried), items: activities };
+  return sendActivityPage(call, page, feed.rendering, { immutable: feed.settled && links.next !== undefined });
 }
 
 async function numberedPage(call: Call): Promise<Response> {
@@ -103,10 +101,11 @@ async function keyedPage(call: Call, feed: Feed): Promise<Response> {
   const activities = newestFirst ? found.reverse() : found;
   if (activities.length === 0) throw new Problem("There is no such page: no activity matches there.", 404);
   const [first, last] = [activities[0]!.sequence, activities.at(-1)!.sequence];
+  const [earlier, later] = await Promise.all([endOf(feed, { until: first - 1 }, true), endOf(feed, { after: last })]);
   return sendPage(call, feed, activities, {
     id: newestFirst ? keyedLink(feed, "before", before) : keyedLink(feed, "after", after),
-    prev: (await endOf(feed, { until: first - 1 }, true)) ? keyedLink(feed, "before", first) : undefined,
-    next: (await endOf(feed, { after: last })) ? keyedLink(feed, "after", last) : undefined,
+    prev: earlier ? keyedLink(feed, "before", first) : undefined,
+    next: later ? keyedLink(feed, "after", last) : undefined,
   });
 }
 

@@ -5,6 +5,7 @@ import type { View } from "../../log/datasets.js";
 import { readActivity } from "../../log/read/activities.js";
 import { endsOf, netDeltas, type Range } from "../../log/read/net-patch.js";
 import { readRelease } from "../../log/read/releases.js";
+import { readPatch } from "../../log/read/single.js";
 import { formatDigest } from "../../rdf/digest.js";
 import {
   PATCH_TYPE,
@@ -59,11 +60,10 @@ export const patchRoutes: Route[] = [
     summary: "One activity's patch",
     gives: PATCH_TYPES,
     async handle(call) {
-      const { patch, delta, sequence, digest } = await readActivity(await call.view(), call.pathNumber("sequence"), {
-        deltas: "all",
-      });
+      const [view, sequence] = [await call.view(), call.pathNumber("sequence")];
+      const { patch, delta, digest } = await readPatch(view, sequence);
       const type = negotiate(call, PATCH_TYPES);
-      return sendText(call, type, writePatch(patch, delta!, WRITERS[type]), {
+      return sendText(call, type, writePatch(patch, delta, WRITERS[type]), {
         immutable: true,
         headers: stateHeaders(sequence, digest),
       });

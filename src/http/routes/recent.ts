@@ -1,10 +1,9 @@
 import { Problem } from "../../base/problem.js";
-import { toActivityStreams } from "../../formats/activity.js";
-import { toCollection, toPage } from "../../formats/collections.js";
+import { toCollection } from "../../formats/collections.js";
 import { titleOf } from "../../formats/records.js";
 import { PAGE_SIZE } from "../../log/read/history.js";
 import { readRecent } from "../../log/read/recent.js";
-import { JSON_TYPES, sendActivityStreams } from "../reply.js";
+import { JSON_TYPES, sendActivityPage, sendActivityStreams } from "../reply.js";
 import type { Call, Route } from "../route.js";
 import { FILTERS, positionOf, type Selection, selectionOf } from "../selection.js";
 
@@ -37,13 +36,13 @@ async function page(call: Call): Promise<Response> {
   const found = await readRecent(view, filter, before, PAGE_SIZE + 1);
   if (found.length === 0) throw new Problem("There is no such page: no activity matches there.", 404);
   const activities = found.slice(0, PAGE_SIZE);
-  const document = toPage({
+  const document = {
     id: pageLink(selection, before),
     partOf: call.addresses.to("recent", carried),
     next: found.length > PAGE_SIZE ? pageLink(selection, activities.at(-1)!.sequence) : undefined,
-    items: activities.map((activity) => toActivityStreams(activity, { ...rendering, collapsed: true })),
-  });
-  return sendActivityStreams(call, document);
+    items: activities,
+  };
+  return sendActivityPage(call, document, { ...rendering, collapsed: true });
 }
 
 export const recentRoutes: Route[] = [

@@ -1,13 +1,14 @@
-import { and, eq, lte, type Placeholder, type SQL, sql, type SQLWrapper } from "drizzle-orm";
+import { and, eq, is, SQL, sql, type SQLWrapper } from "drizzle-orm";
 import type { Detail } from "../../authority/detail.js";
 import { limits } from "../../base/limits.js";
 import { Problem } from "../../base/problem.js";
 import type { Delta } from "../../rdf/description.js";
-import { prepared, type Query } from "../../store/prepared.js";
+import { among } from "../../store/conditions.js";
+import { prepared } from "../../store/prepared.js";
 import { activities, type Facet, facets, releases } from "../../store/schema/log.js";
-import type { Database } from "../../store/store.js";
 import type { View } from "../datasets.js";
 import { facetJson } from "./head.js";
+import { DATASET, type Search, searching } from "./search.js";
 import { unpackDelta } from "./states.js";
 
 export interface Activity {
@@ -40,100 +41,138 @@ export function patchId(seed: string, sequence: number): string {
   return `urn:uuid:${seed.slice(0, 24)}${sequence.toString(16).padStart(12, "0")}`;
 }
 
-type Deltas = Reading["deltas"];
-
-interface Row {
-  facts: Pick<Activity, "sequence" | "release" | "iri" | "previous" | "detail" | "facet" | "removes" | "adds"> & {
-    published: number;
-    digest: string;
-    seed: string;
-    seedBefore: string | null;
-  };
-  removed: string | null;
-  added: string | null;
+interface Seeds {
+  first: number;
+  seed: string;
+  previousSeed: string | null;
 }
 
-/** All but the patch comes as one JSON value, which is many times quicker to take in than twenty columns. */
-const FACTS = sql<Row["facts"]>`json_build_object(
-  'sequence', ${activities.sequence}, 'release', ${activities.release}, 'iri', ${activities.iri},
-  'previous', ${activities.previous}, 'detail', ${activities.detail}, 'digest', ${activities.digest}::text,
-  'removes', octet_length(${activities.removed}) > 0, 'adds', octet_length(${activities.added}) > 0,
-  'facet', ${facetJson}, 'published', extract(epoch from ${releases.published}) * 1000, 'seed', ${releases.patchSeed},
-  'seedBefore', case when ${activities.sequence} = ${releases.first}
-    then ${releases.previousPatchSeed} else ${releases.patchSeed} end)`;
+export function patchHeader({ first, seed, previousSeed }: Seeds, sequence: number): Activity["patch"] {
+  const seedBefore = sequence === first ? previousSeed : seed;
+  return { id: patchId(seed, sequence), prev: seedBefore ? patchId(seedBefore, sequence - 1) : undefined };
+}
 
-function selection(db: Database, datasetId: number | Placeholder, chosen: SQLWrapper, deltas: Deltas): Query<Row[]> {
-  const small = sql`octet_length(${activities.removed}) + octet_length(${activities.added}) <= ${limits.inlinePatchLength}`;
-  const wanted = deltas === "small" ? small : sql.raw(String(deltas === "all"));
-  return db
-    .select({
-      facts: FACTS,
-      removed: sql<string | null>`case when ${wanted} then ${activities.removed} end`,
-      added: sql<string | null>`case when ${wanted} then ${activities.added} end`,
-    })
+/** A release's `published`, as a number. */
+export const publishedTime = sql<number>`round(date_part('epoch', ${releases.published}) * 1000)`;
+
+const column = <T>(value: SQLWrapper): SQL<T[]> => sql`json_agg(${value})`;
+
+/**
+ * One row, with a JSON array for each column, and each facet and release once.
+ * That is several times quicker to send and to take in than a row for each activity.
+ */
+const COLUMNS = {
+  sequence: column<number>(activities.sequence),
+  release: column<number>(activities.release),
+  previous: column<number | null>(activities.previous),
+  facet: column<number>(activities.facet),
+  digest: column<string>(sql`${activities.digest}::text`),
+  iri: column<string>(activities.iri),
+  detail: column<Detail>(activities.detail),
+  rows: column<number>(sql`(${activities.removed} <> '')::int * 2 + (${activities.added} <> '')::int`),
+  facets: sql<[number, Facet][]>`(select json_agg(json_build_array(id, ${facetJson})) from ${facets}
+    where facets.dataset_id = ${DATASET} and id = any(array_agg(activities.facet)))`,
+  releases: sql<[number, number, number, string, string | null][] | null>`(
+    select json_agg(json_build_array(number, ${publishedTime}, first, patch_seed, previous_patch_seed)) from ${releases}
+    where releases.dataset_id = ${DATASET} and number = any(array_agg(activities.release)))`,
+};
+
+type Columns = { [Name in keyof typeof COLUMNS]: (typeof COLUMNS)[Name]["_"]["type"] };
+
+const readColumns = searching((db, sequences) =>
+  db
+    .select(COLUMNS)
     .from(activities)
-    .innerJoin(facets, and(eq(facets.datasetId, activities.datasetId), eq(facets.id, activities.facet)))
-    .innerJoin(releases, and(eq(releases.datasetId, activities.datasetId), eq(releases.number, activities.release)))
-    .where(and(eq(activities.datasetId, datasetId), sql`${activities.sequence} = any(${chosen})`))
-    .orderBy(activities.sequence);
-}
+    .where(and(eq(activities.datasetId, DATASET), sql`${activities.sequence} = any(${sequences})`)),
+);
 
-const [DATASET, IRI, UNTIL] = [sql.placeholder("dataset"), sql.placeholder("iri"), sql.placeholder("until")];
+const SEQUENCES = sql.placeholder("sequences");
 
-const listed = prepared((db, deltas: Deltas) => selection(db, DATASET, sql.placeholder("sequences"), deltas));
-
-const latest = prepared((db) => {
-  const own = and(eq(activities.datasetId, DATASET), eq(activities.iri, IRI), lte(activities.sequence, UNTIL));
-  return selection(
-    db,
-    DATASET,
-    sql`array(select sequence from ${activities} where ${own} order by sequence desc limit 1)`,
-    undefined,
-  );
+const packedDeltas = prepared((db, deltas: Reading["deltas"]) => {
+  const { sequence, removed, added } = activities;
+  const small = sql`octet_length(${removed}) + octet_length(${added}) <= ${limits.inlinePatchLength}`;
+  return db
+    .select({ sequence, removed, added })
+    .from(activities)
+    .where(and(eq(activities.datasetId, DATASET), among(sequence, SEQUENCES), deltas === "small" ? small : undefined));
 });
 
-/** The one read of the log. `sequences` is a query for them, or a list. */
+/** The one read of the log. `sequences` is a list, or finds them. */
 export async function readActivities(
-  { db, dataset }: View,
-  sequences: SQL | number[],
+  view: View,
+  sequences: number[] | Search | SQL,
   { deltas, newestFirst }: Reading = {},
 ): Promise<Activity[]> {
-  const rows = await (Array.isArray(sequences)
-    ? listed(db, deltas).execute({ dataset: dataset.id, sequences })
-    : selection(db, dataset.id, sql`array(${sequences})`, deltas).execute());
-  return (newestFirst ? rows.reverse() : rows).map(toActivity);
+  const [columns] = await readColumns(view, asArray(sequences));
+  const found = toActivities(columns!).sort((a, b) => (newestFirst ? -1 : 1) * (a.sequence - b.sequence));
+  if (deltas && found.length > 0) await addDeltas(view, found, deltas);
+  return found;
 }
+
+function asArray(sequences: number[] | Search | SQL): Search {
+  if (Array.isArray(sequences)) return { query: () => sql`${SEQUENCES}`, values: { sequences }, shape: "list" };
+  const search = is(sequences, SQL) ? { query: () => sequences, values: {} } : sequences;
+  return { ...search, query: () => sql`array(${search.query()})` };
+}
+
+function toActivities(columns: Columns): Activity[] {
+  if (!columns.releases) return [];
+  const facetsById = new Map(columns.facets);
+  const releasesByNumber = new Map(
+    columns.releases.map(([number, time, first, seed, previousSeed]) => [
+      number,
+      { published: new Date(time), first, seed, previousSeed },
+    ]),
+  );
+  return columns.sequence.map((sequence, index) => {
+    const release = releasesByNumber.get(columns.release[index]!)!;
+    return {
+      sequence,
+      release: columns.release[index]!,
+      published: release.published,
+      iri: columns.iri[index]!,
+      previous: columns.previous[index]!,
+      facet: facetsById.get(columns.facet[index]!)!,
+      detail: columns.detail[index]!,
+      digest: BigInt(columns.digest[index]!),
+      patch: patchHeader(release, sequence),
+      removes: columns.rows[index]! >= 2,
+      adds: columns.rows[index]! % 2 === 1,
+      delta: undefined,
+    };
+  });
+}
+
+/** Patches come as rows, since together they may be longer than one value can be. */
+async function addDeltas({ db, dataset }: View, found: Activity[], deltas: Reading["deltas"]): Promise<void> {
+  const bySequence = new Map(found.map((activity) => [activity.sequence, activity]));
+  const rows = await packedDeltas(db, deltas).execute({ dataset: dataset.id, sequences: [...bySequence.keys()] });
+  for (const { sequence, removed, added } of rows) {
+    const activity = bySequence.get(sequence)!;
+    activity.delta = unpackDelta({ iri: activity.iri, removed, added });
+  }
+}
+
+/** A query for the last sequence of the entity `iri`, up to `until`. */
+export const LATEST = sql`select sequence from ${activities}
+  where dataset_id = ${DATASET} and iri = ${sql.placeholder("iri")} and sequence <= ${sql.placeholder("until")}
+  order by sequence desc limit 1`;
 
 /** The entity's last activity up to a sequence. */
 export async function latestActivity(
-  { db, dataset }: View,
+  view: View,
   iri: string,
-  until = dataset.head,
+  until = view.dataset.head,
 ): Promise<Activity | undefined> {
-  return (await latest(db).execute({ dataset: dataset.id, iri, until })).map(toActivity)[0];
-}
-
-function toActivity({ facts, removed, added }: Row): Activity {
-  const { sequence, release, iri, previous, facet, detail, removes, adds, seed, seedBefore } = facts;
-  return {
-    sequence,
-    release,
-    published: new Date(facts.published),
-    iri,
-    previous,
-    facet,
-    detail,
-    digest: BigInt(facts.digest),
-    patch: { id: patchId(seed, sequence), prev: seedBefore ? patchId(seedBefore, sequence - 1) : undefined },
-    removes,
-    adds,
-    delta: removed === null || added === null ? undefined : unpackDelta({ iri, removed, added }),
-  };
+  return (await readActivities(view, { query: () => LATEST, values: { iri, until }, shape: "latest" }))[0];
 }
 
 export async function readActivity(view: View, sequence: number, reading?: Reading): Promise<Activity> {
-  const { name, head } = view.dataset;
-  const [activity] = sequence <= head ? await readActivities(view, [sequence], reading) : [];
-  if (!activity) throw new Problem(`There is no activity ${sequence} in “${name}”, whose last is ${head}.`, 404);
+  const [activity] = sequence <= view.dataset.head ? await readActivities(view, [sequence], reading) : [];
+  if (!activity) throw noActivity(view, sequence);
   return activity;
+}
+
+export function noActivity({ dataset: { name, head } }: View, sequence: number): Problem {
+  return new Problem(`There is no activity ${sequence} in “${name}”, whose last is ${head}.`, 404);
 }

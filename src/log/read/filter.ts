@@ -1,9 +1,11 @@
-import { and, eq, gt, lte, or, type SQL, sql } from "drizzle-orm";
+import { and, eq, gt, lte, or, type Placeholder, type SQL, sql } from "drizzle-orm";
 import type { ActivityType } from "../../authority/standing.js";
 import { Problem } from "../../base/problem.js";
 import { among, startsWith } from "../../store/conditions.js";
+import { prepared } from "../../store/prepared.js";
 import { type activities, entities, facets } from "../../store/schema/log.js";
 import type { View } from "../datasets.js";
+import { DATASET } from "./search.js";
 
 /** What every feed is narrowed by. Several values of one member match any of them. */
 export interface Filter {
@@ -31,32 +33,72 @@ export interface Walk {
 
 type Sequenced = typeof activities | typeof entities;
 
-export function onClasses(classes: string[] | undefined): SQL | undefined {
+/* The conditions below hold placeholders, which are named as the filter's members. */
+
+export const [AFTER, UNTIL] = [sql.placeholder("after"), sql.placeholder("until")];
+export const [TYPES, CLASSES] = [sql.placeholder("types"), sql.placeholder("classes")];
+
+/** A page, and one more to see whether another follows. */
+const MOST_SHAPED = 101;
+
+/** All that the text of a search by this filter depends on. */
+export function shapeOf(name: string, filter: Filter, { newestFirst, limit }: Walk): string | undefined {
+  const { types, classes, prefixes, renamed, iri } = filter;
+  if (prefixes || limit > MOST_SHAPED) return undefined;
+  return `${name} ${!types} ${!classes} ${!renamed} ${iri === undefined} ${!newestFirst} ${limit}`;
+}
+
+export function onClasses(classes: string[] | Placeholder | undefined): SQL | undefined {
   return classes && sql`(${facets.classes} || ${facets.formerClasses}) && ${sql.param(classes)}`;
 }
 
 export function onFacets({ types, classes, renamed }: Filter): SQL | undefined {
-  return and(types && among(facets.type, types), onClasses(classes), renamed ? eq(facets.renamed, true) : undefined);
+  return and(
+    types && among(facets.type, TYPES),
+    classes && onClasses(CLASSES),
+    renamed ? eq(facets.renamed, true) : undefined,
+  );
 }
 
-export function onRows(view: View, table: Sequenced, { after, until, prefixes, iri }: Filter): SQL {
+export function onIris(table: Sequenced, { prefixes, iri }: Filter): SQL | undefined {
   return and(
-    eq(table.datasetId, view.dataset.id),
-    gt(table.sequence, after),
-    lte(table.sequence, until),
     prefixes && or(...prefixes.map((prefix) => startsWith(table.iri, prefix))),
-    iri === undefined ? undefined : eq(table.iri, iri),
-  )!;
+    iri === undefined ? undefined : eq(table.iri, sql.placeholder("iri")),
+  );
+}
+
+export function facetsWhere(condition: SQL): SQL {
+  return sql`select id from ${facets} where ${facets.datasetId} = ${DATASET} and ${condition}`;
 }
 
 /** A query for the first sequences that match, from either end of the filter's range. */
-export function matching(view: View, table: Sequenced, filter: Filter, facet: SQL | undefined, walk: Walk): SQL {
-  const first = sql`order by sequence ${sql.raw(walk.newestFirst ? "desc" : "asc")} limit ${walk.limit}`;
-  const rows = sql`select sequence from ${table} where ${onRows(view, table, filter)}`;
-  if (!facet) return sql`${rows} ${first}`;
-  return sql`select sequence from ${facets} cross join lateral (${rows} and ${table.facet} = ${facets.id} ${first}) ranges
-    where ${facets.datasetId} = ${view.dataset.id} and ${facet} ${first}`;
+export function matching(table: Sequenced, filter: Filter, facet: SQL | undefined, walk: Walk): SQL {
+  const direction = sql.raw(walk.newestFirst ? "desc" : "asc");
+  // Written out, since the planner takes an unknown limit for a tenth of the table.
+  const first = sql`sequence ${direction} limit ${sql.raw(String(walk.limit))}`;
+  const rows = sql`select sequence from ${table} where ${table.datasetId} = ${DATASET}`;
+  const inRange = sql`sequence > ${AFTER} and sequence <= ${UNTIL}`;
+  const iris = onIris(table, filter);
+  // Without the far bound, no plan looks cheap but reading the right index in order, whatever the statistics say.
+  const range = iris
+    ? sql`${rows} and ${and(inRange, iris, facet && sql`facet = chosen.id`)} order by ${first}`
+    : facet
+      ? sql`${rows} and ${walk.newestFirst ? DOWN_THE_FACET : UP_THE_FACET} order by facet ${direction}, ${first}`
+      : sql`${rows} and ${walk.newestFirst ? lte(table.sequence, UNTIL) : gt(table.sequence, AFTER)} order by ${first}`;
+  const ranges = facet ? sql`(${facetsWhere(facet)}) chosen cross join lateral (${range})` : sql`(${range})`;
+  return sql`select sequence from ${ranges} ranges where ${inRange} order by ${first}`;
 }
+
+const UP_THE_FACET = sql`(facet, sequence) > (chosen.id, ${AFTER}) and facet <= chosen.id`;
+const DOWN_THE_FACET = sql`(facet, sequence) <= (chosen.id, ${UNTIL}) and facet >= chosen.id`;
+
+const facetOfClass = prepared((db) =>
+  db
+    .select({ id: facets.id })
+    .from(facets)
+    .where(and(eq(facets.datasetId, DATASET), onClasses(CLASSES)))
+    .limit(1),
+);
 
 /** A class or prefix that the dataset has never had is a mistake, and must not look like a feed without news. */
 export async function checkFilter(
@@ -64,11 +106,7 @@ export async function checkFilter(
   { classes = [], prefixes = [] }: Partial<Filter>,
 ): Promise<void> {
   for (const iri of classes) {
-    const found = await db
-      .select({ id: facets.id })
-      .from(facets)
-      .where(and(eq(facets.datasetId, dataset.id), onClasses([iri])))
-      .limit(1);
+    const found = await facetOfClass(db).execute({ dataset: dataset.id, classes: [iri] });
     if (found.length === 0) throw new Problem(`class: no entity of “${dataset.name}” has ever had the class <${iri}>.`);
   }
   for (const prefix of prefixes) {

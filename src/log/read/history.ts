@@ -1,16 +1,36 @@
+import { sql } from "drizzle-orm";
 import { activities } from "../../store/schema/log.js";
 import type { View } from "../datasets.js";
 import { type Activity, readActivities, type Reading } from "./activities.js";
-import { type Filter, matching, onFacets, type Walk, within } from "./filter.js";
+import { type Filter, matching, onFacets, shapeOf, type Walk, within } from "./filter.js";
+import { type Search, searching } from "./search.js";
 
 export const PAGE_SIZE = 100;
 
 /** The first activities that match, from either end of the filter's range. */
 export function readHistory(view: View, filter: Filter, walk: Walk & Reading): Promise<Activity[]> {
-  const facet = onFacets(filter);
-  const isRange = !facet && !filter.prefixes && filter.iri === undefined;
+  const { types, classes, renamed, prefixes, iri } = filter;
   const range = within(filter, { until: view.dataset.head });
-  return readActivities(view, isRange ? endOf(range, walk) : matching(view, activities, filter, facet, walk), walk);
+  const isRange = !types && !classes && !renamed && !prefixes && iri === undefined;
+  return readActivities(view, isRange ? endOf(range, walk) : searchFor(range, walk), walk);
+}
+
+function searchFor(filter: Filter, walk: Walk): Search {
+  return {
+    query: () => matching(activities, filter, onFacets(filter), walk),
+    values: filter,
+    shape: shapeOf("history", filter, walk),
+  };
+}
+
+const readFirst = searching((db, sequences) =>
+  db.select({ sequence: sql`sequence`.mapWith(Number) }).from(sql`(${sequences}) found`),
+);
+
+/** The sequence of the first match, or of the last. */
+export async function firstMatch(view: View, filter: Filter, newestFirst: boolean): Promise<number | undefined> {
+  const range = within(filter, { until: view.dataset.head });
+  return (await readFirst(view, searchFor(range, { newestFirst, limit: 1 })))[0]?.sequence;
 }
 
 /** Sequences have no gaps, so those of a plain range need no search. */

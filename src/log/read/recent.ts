@@ -1,11 +1,28 @@
-import { and, eq, gt, lte, or, type SQL, sql } from "drizzle-orm";
+import { and, eq, or, type SQL, sql } from "drizzle-orm";
 import { sameHeadings } from "../../authority/headings.js";
 import { addTo } from "../../base/collections.js";
 import { among } from "../../store/conditions.js";
-import { activities, entities, facets } from "../../store/schema/log.js";
+import { activities, datasets, entities, facets } from "../../store/schema/log.js";
 import type { View } from "../datasets.js";
 import { type Activity, readActivities } from "./activities.js";
-import { type Filter, matching, onClasses, onRows } from "./filter.js";
+import {
+  AFTER,
+  CLASSES,
+  facetsWhere,
+  type Filter,
+  matching,
+  onClasses,
+  onIris,
+  shapeOf,
+  TYPES,
+  UNTIL,
+} from "./filter.js";
+import { DATASET, type Search } from "./search.js";
+
+/** The end of the filter's range, where `UNTIL` is the end of a page's. */
+const END = sql.placeholder("end");
+/** Up to so many activities beyond the range are looked at one by one. */
+const FEW_LATER = 200;
 
 /**
  * Each entity once, at its latest change within the filter's range, newest first, from below `before`.
@@ -29,28 +46,45 @@ export async function readRecent(view: View, filter: Filter, before: number, lim
 }
 
 /** Those that are still the entity's latest, and those that were until something beyond the range. */
-function latestSequences(view: View, filter: Filter, until: number, limit: number): SQL {
-  const below = { ...filter, until };
-  const facet = mayMatchOnceCollapsed(filter);
-  const matches = and(
-    onRows(view, activities, below),
-    sql`${activities.sequence} = later.previous`,
-    facet &&
-      sql`${activities.facet} in (select id from ${facets} where ${facets.datasetId} = ${view.dataset.id} and ${facet})`,
-  );
-  return sql`(${matching(view, entities, below, facet, { newestFirst: true, limit })}) union all (
-      select later.previous from ${activities} later
-      where later.dataset_id = ${view.dataset.id} and later.sequence > ${filter.until}
-        and later.previous > ${filter.after} and later.previous <= ${until}
-        and exists (select from ${activities} where ${matches})
-      order by later.previous desc limit ${limit}
-    ) order by 1 desc limit ${limit}`;
+function latestSequences({ dataset }: View, filter: Filter, until: number, limit: number): Search {
+  const walk = { newestFirst: true, limit };
+  const fewLater = dataset.head - filter.until <= FEW_LATER;
+  const query = (): SQL => {
+    const facet = mayMatchOnceCollapsed(filter);
+    const narrowing = and(onIris(activities, filter), facet && sql`${activities.facet} in (${facetsWhere(facet)})`);
+    const most = sql.raw(String(limit));
+    // The head is read again, as the entities may have moved on since the view was taken.
+    const later = fewLater
+      ? sql`select previous from generate_series(${END}::bigint + 1, (select head from ${datasets} where id = ${DATASET})) n
+          cross join lateral (select previous from ${activities} where dataset_id = ${DATASET} and sequence = n limit 1) one`
+      : sql`select previous from ${activities} where dataset_id = ${DATASET} and sequence > ${END}`;
+    const matches = sql`(select ${narrowing} from ${activities} where dataset_id = ${DATASET} and sequence = later.previous)`;
+    return sql`(${matching(entities, filter, facet, walk)}) union all (
+        select previous from (${later}) later where ${and(sql`previous > ${AFTER} and previous <= ${UNTIL}`, narrowing && matches)}
+        order by previous desc limit ${most}
+      ) order by 1 desc limit ${most}`;
+  };
+  return {
+    query,
+    values: { ...filter, until, end: filter.until },
+    shape: fewLater ? shapeOf("recent", filter, walk) : undefined,
+  };
 }
 
 function mayMatchOnceCollapsed({ types, classes, renamed }: Filter): SQL | undefined {
-  const ofType = types && or(among(facets.type, types), among(facets.announced, types));
-  return and(ofType, onClasses(classes), renamed ? eq(facets.everRenamed, true) : undefined);
+  const ofType = types && or(among(facets.type, TYPES), among(facets.announced, TYPES));
+  return and(ofType, classes && onClasses(CLASSES), renamed ? eq(facets.everRenamed, true) : undefined);
 }
+
+const RENAMES = facetsWhere(sql`renamed`);
+const ANNOUNCEMENTS = facetsWhere(sql`type = announced`);
+const NOTABLE = sql`select unnest(notable.sequences) from unnest(${sql.placeholder("iris")}::text[]) hiding (iri)
+  cross join lateral (
+    select array[
+      min(sequence) filter (where facet in (${RENAMES})), max(sequence) filter (where facet in (${ANNOUNCEMENTS}))
+    ] as sequences
+    from ${activities} where dataset_id = ${DATASET} and iri = hiding.iri and sequence > ${AFTER} and sequence <= ${UNTIL}
+  ) notable`;
 
 /** The first change of heading and the last announcement, within the range, that the latest activities would hide. */
 async function notableEarlier(
@@ -63,26 +97,9 @@ async function notableEarlier(
   );
   const byEntity = new Map<string, Activity[]>();
   if (hiding.length === 0) return byEntity;
-  const firstRename = sql`min(${activities.sequence}) filter (where ${facets.renamed})`;
-  const lastAnnouncement = sql`max(${activities.sequence}) filter (where ${facets.type} = ${facets.announced})`;
-  const notable = view.db
-    .select({ sequence: sql`unnest(array[${firstRename}, ${lastAnnouncement}])` })
-    .from(activities)
-    .innerJoin(facets, and(eq(facets.datasetId, activities.datasetId), eq(facets.id, activities.facet)))
-    .where(
-      and(
-        eq(activities.datasetId, view.dataset.id),
-        among(
-          activities.iri,
-          hiding.map(({ iri }) => iri),
-        ),
-        gt(activities.sequence, after),
-        lte(activities.sequence, until),
-        or(eq(facets.renamed, true), eq(facets.type, facets.announced)),
-      ),
-    )
-    .groupBy(activities.iri);
-  for (const activity of await readActivities(view, notable.getSQL())) addTo(byEntity, activity.iri, activity);
+  const values = { iris: hiding.map(({ iri }) => iri), after, until };
+  for (const activity of await readActivities(view, { query: () => NOTABLE, values, shape: "notable" }))
+    addTo(byEntity, activity.iri, activity);
   return byEntity;
 }
 

@@ -3,6 +3,7 @@ import { Problem } from "../../base/problem.js";
 import { prepared } from "../../store/prepared.js";
 import { type Release, releases } from "../../store/schema/log.js";
 import type { View } from "../datasets.js";
+import { DATASET } from "./search.js";
 
 export function readReleases({ db, dataset }: View, after: number, limit: number): Promise<Release[]> {
   return db
@@ -22,17 +23,25 @@ export async function readRelease(view: View, number: number): Promise<Release> 
   );
 }
 
-/** The release in force at an instant. */
-export async function releaseAt({ db, dataset }: View, instant: Date): Promise<Release | undefined> {
-  const [release] = await db
+const inForce = prepared((db) =>
+  db
     .select()
     .from(releases)
     .where(
-      and(eq(releases.datasetId, dataset.id), lte(releases.published, instant), lte(releases.number, dataset.releases)),
+      and(
+        eq(releases.datasetId, DATASET),
+        lte(releases.published, sql.placeholder("instant")),
+        lte(releases.number, sql.placeholder("last")),
+      ),
     )
     .orderBy(desc(releases.published))
-    .limit(1);
-  return release;
+    .limit(1),
+);
+
+/** The release in force at an instant. */
+export async function releaseAt({ db, dataset }: View, instant: Date): Promise<Release | undefined> {
+  const values = { dataset: dataset.id, instant: instant.toISOString(), last: dataset.releases };
+  return (await inForce(db).execute(values))[0];
 }
 
 export async function sequenceAt(view: View, instant: Date): Promise<number> {

@@ -24,9 +24,13 @@ export interface Resolution {
 
 export async function requireLatest(view: View, iri: string, until = view.dataset.head): Promise<Activity> {
   const activity = await latestActivity(view, iri, until);
-  if (activity) return activity;
-  const when = until < view.dataset.head ? ` as it stood at sequence ${until}` : "";
-  throw new Problem(`There is no entity <${iri}> in “${view.dataset.name}”${when}.`, 404);
+  if (!activity) throw noEntity(view, iri, until);
+  return activity;
+}
+
+export function noEntity({ dataset }: View, iri: string, until: number): Problem {
+  const when = until < dataset.head ? ` as it stood at sequence ${until}` : "";
+  return new Problem(`There is no entity <${iri}> in “${dataset.name}”${when}.`, 404);
 }
 
 /** Follows successors through chains and splits, with one query a generation. Each entity is visited once. */

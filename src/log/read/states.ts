@@ -16,9 +16,14 @@ export async function descriptionsAt(view: View, iris: string[], sequence: numbe
     if (current.sequence <= sequence) descriptions.set(current.iri, current.description);
     else changedSince.push(current.iri);
   }
-  for (const [iri, { added }] of await netDeltasOf(view, changedSince, 0, sequence))
-    descriptions.set(iri, toDescription(added));
+  for (const [iri, description] of await foldedAt(view, changedSince, sequence)) descriptions.set(iri, description);
   return descriptions;
+}
+
+/** The same from the patches alone. */
+export async function foldedAt(view: View, iris: string[], sequence: number): Promise<Map<string, Description>> {
+  const deltas = await netDeltasOf(view, iris, 0, sequence);
+  return new Map([...deltas].map(([iri, { added }]) => [iri, toDescription(added)]));
 }
 
 /** Activities that are each their entity's last so far, with what all of that entity's after a sequence come to. */
