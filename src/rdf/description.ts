@@ -6,6 +6,8 @@ export type Description = string;
 export interface Entity {
   iri: string;
   description: Description;
+  /** Of all that the description is made from. While it stays the same, the description is not looked at. */
+  inputHash?: string | null;
 }
 
 /** An entity's canonical lines as they came: in UTF-8, each with its line feed, unsorted and perhaps repeated. */

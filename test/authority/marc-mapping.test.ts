@@ -1,7 +1,9 @@
 import { describe, expect, test } from "vitest";
 import { headingKey } from "../../src/authority/marc/heading-key.js";
+import { MAPPING_VERSION } from "../../src/authority/marc/mapper.js";
 import { marcSettings, type MarcSettings } from "../../src/authority/marc/settings.js";
 import { recordFromText } from "../../src/authority/marc/text.js";
+import { textHash } from "../../src/base/hash.js";
 import { type Curie, named } from "../../src/rdf/namespaces.js";
 import { authority, readAll, type TestRecord, toBinary, toXml, valuesFor } from "../support/marc.js";
 
@@ -186,4 +188,13 @@ test.each([
   { template: LOCAL },
 ])("the settings %j are refused", (settings) => {
   expect(marcSettings.safeParse(settings).success).toBe(false);
+});
+
+test("a change to the mapping raises its version, or stored records would keep their old triples", async () => {
+  const subfields = "$wg$aOne,$bTwo$d1900$eauthor$tWork$xPart$zsh 99000003$0(DLC)sh99000002$2uri";
+  const tags = Array.from({ length: 890 }, (_, index) => String(index + 10).padStart(3, "0"));
+  const fields = [...MILK, "00520200102030405.0", ...tags.map((tag) => `${tag}1 ${subfields}`)];
+  const records = await Promise.all(["n", "d"].map((status) => read(authority(fields, { status }))));
+  const hash = textHash(records.flatMap(({ lines }) => lines.sort()).join("\n"));
+  expect([MAPPING_VERSION, hash]).toEqual([1, "RSCytekj1vUpxmNAcWaIop"]);
 });

@@ -1,6 +1,7 @@
 import { gzipSync } from "node:zlib";
 import { describe, expect, test } from "vitest";
 import { readMarc } from "../../src/authority/marc/index.js";
+import { Mapper } from "../../src/authority/marc/mapper.js";
 import { authority, marcSource, readAll, toBinary, toXml, valuesFor } from "../support/marc.js";
 
 const iri = (n: number) => `http://id.loc.gov/authorities/subjects/sh9900000${n}`;
@@ -68,7 +69,7 @@ describe("binary", () => {
   });
 
   test("reading stops when the handler throws", async () => {
-    const batches = readMarc(marcSource(join(one, "junk\x1d", two)), "marc", {}, ({ message }) => {
+    const batches = readMarc(marcSource(join(one, "junk\x1d", two)), "marc", new Mapper({}), ({ message }) => {
       throw new Error(message);
     });
     await expect(batches.next()).rejects.toThrow("test, record 2: ");

@@ -1,7 +1,9 @@
+import fc from "fast-check";
 import { expect, test } from "vitest";
 import { refusal, told } from "../support/feeds.js";
 import { authority, type TestRecord, toBinary, toXml } from "../support/marc.js";
 import { type TestDataset, useService } from "../support/service.js";
+import { runs } from "./promises/histories.js";
 
 const service = useService();
 const SUBJECTS = "http://id.loc.gov/authorities/subjects/";
@@ -109,4 +111,27 @@ test.each([
   await publish(dataset, [subject(1, "Milk", ["450  $aLait"])]);
   await publish(dataset, [subject(1, "Milk", ["450  $aLait", ...fields], { year: 2021, status: "c" })]);
   expect(await dataset.json("/activities/2")).toMatchObject({ type: "Update", changes });
+});
+
+// A record that comes as it did before is not described again, though its links and the settings may have changed.
+test("whatever dumps and settings came before, the dataset is what the last dump gives in a new one", async () => {
+  const [heading, maybe] = [fc.constantFrom("Milk", "Whey"), (field: string) => fc.constantFrom([], [], [field])];
+  const record = (number: number) =>
+    fc
+      .tuple(heading, maybe("550  $wg$aMilk"), maybe("670  $aSource"))
+      .map(([text, ...fields]) => subject(number, text, fields.flat()));
+  const settings = fc.constantFrom({}, {}, { withhold: ["670"] }, { language: "en" });
+  const steps = fc.array(fc.tuple(fc.tuple(record(1), record(2), record(3)), settings), { minLength: 5, maxLength: 5 });
+  const property = fc.asyncProperty(steps, async (steps) => {
+    const dataset = service.dataset();
+    for (const [records, marc] of steps) {
+      const exported = async (each: TestDataset) => {
+        await each.configure({ marc });
+        await publish(each, records);
+        return each.text("/export");
+      };
+      expect(await exported(dataset)).toBe(await exported(service.dataset()));
+    }
+  });
+  await fc.assert(property, runs(5, 4));
 });

@@ -1,4 +1,5 @@
-import { type BadRecord, type MarcDescription, readMarc } from "../../src/authority/marc/index.js";
+import { type BadRecord, readMarc } from "../../src/authority/marc/index.js";
+import { Mapper, type Outline } from "../../src/authority/marc/mapper.js";
 import type { MarcSettings } from "../../src/authority/marc/settings.js";
 import { type Curie, named } from "../../src/rdf/namespaces.js";
 import { iriOf, isIri, literalOf, toTriple } from "../../src/rdf/terms.js";
@@ -59,6 +60,8 @@ export function marcSource(content: Buffer | string, size = 65_536, name = "test
   return { name, bytes: chunks() };
 }
 
+export type MarcDescription = Omit<Outline, "source"> & { lines: string[] };
+
 export async function readAll(
   content: Buffer | string,
   syntax: "marc" | "marcxml",
@@ -67,8 +70,9 @@ export async function readAll(
 ) {
   const records: MarcDescription[] = [];
   const bad: BadRecord[] = [];
-  for await (const batch of readMarc(marcSource(content, size), syntax, settings, (record) => bad.push(record))) {
-    records.push(...batch);
+  const mapper = new Mapper(settings);
+  for await (const batch of readMarc(marcSource(content, size), syntax, mapper, (record) => bad.push(record))) {
+    records.push(...batch.map(({ source, ...rest }) => ({ ...rest, lines: mapper.linesOf({ ...rest, source }) })));
   }
   return { records, bad };
 }

@@ -72,12 +72,18 @@ function relationOf(field: Field): Relation {
   return related;
 }
 
-/** The triples of one record. */
+/** Only these fields can refer to a heading by its text. */
+function mayRefer({ tag }: Field): boolean {
+  return tag[0] === "5" || tag === "682";
+}
+
+/** The triples of one record. Its heading and references are known at once, and the rest only when it is asked for. */
 export class Description {
-  readonly lines = new Set<string>();
   readonly references = new Map<string, Reference>();
   /** The `headingKey` of its heading, while it is in use. */
   heading?: string;
+  private readonly lines = new Set<string>();
+  private readonly headingField?: Field;
   private readonly subject: string;
 
   constructor(
@@ -89,10 +95,19 @@ export class Description {
     private readonly home: string,
   ) {
     this.subject = iriTerm(iri);
+    this.headingField = record.fields.find((field) => isHeading(field) && labelOf(field));
+    if (this.headingField && !isRetired(record)) this.heading = headingKey(labelOf(this.headingField));
+    for (const field of record.fields) if (mayRefer(field)) this.addField(field);
+  }
+
+  /** Distinct canonical lines, all with the record's IRI as their subject and without blank nodes. */
+  allLines(): string[] {
     this.addAdministration();
-    const heading = record.fields.find((field) => isHeading(field) && labelOf(field));
-    if (heading) this.addHeading(heading);
-    for (const field of record.fields) if (field !== heading) this.addField(field);
+    for (const field of this.record.fields) {
+      if (field === this.headingField) this.addHeading(field);
+      else if (!mayRefer(field)) this.addField(field);
+    }
+    return [...this.lines];
   }
 
   private addAdministration(): void {
@@ -110,9 +125,7 @@ export class Description {
 
   private addHeading(field: Field): void {
     this.add(TYPE, typeOf(field));
-    const label = labelOf(field);
-    if (!isRetired(this.record)) this.heading = headingKey(label);
-    this.addText(PREF_LABEL, label, this.language);
+    this.addText(PREF_LABEL, labelOf(field), this.language);
     this.addText(MARC_KEY, marcKey(field));
   }
 

@@ -1,6 +1,6 @@
 import { and, eq, lte, sql } from "drizzle-orm";
 import type { View } from "../../log/datasets.js";
-import { textHash } from "../../log/publish/compare.js";
+import { textHash } from "../../base/hash.js";
 import { unpackDelta } from "../../log/read/states.js";
 import { toDescription, toDocument } from "../../rdf/description.js";
 import { unpackLines } from "../../store/packed-lines.js";

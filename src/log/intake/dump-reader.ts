@@ -1,13 +1,13 @@
 import type { BadRecord } from "../../authority/marc/index.js";
 import type { Settings } from "../../authority/settings.js";
 import { Problem } from "../../base/problem.js";
-import { linesIn } from "../../base/text-heap.js";
 import { Origins } from "../../rdf/blank/origins.js";
-import type { RawEntity } from "../../rdf/description.js";
+import { type Entity, linesOf, type RawEntity } from "../../rdf/description.js";
 import type { Run } from "../../rdf/read/canonical.js";
 import { readLines, type ReadTally } from "../../rdf/read/index.js";
+import type { Source } from "../../rdf/read/source.js";
 import { identify, type Upload } from "./formats.js";
-import { MarcRecords, type StoredRecords } from "./marc-records.js";
+import type { MarcRecords, StoredRecords } from "./marc-records.js";
 
 export interface ReaderOptions {
   format?: string;
@@ -40,7 +40,7 @@ export class DumpReader {
   readonly origins = new Origins();
   /** What has given any lines. */
   readonly kinds = new Set<"rdf" | "marc">();
-  private readonly marc = new MarcRecords();
+  private marc?: MarcRecords;
   private files = 0;
 
   constructor(
@@ -53,19 +53,10 @@ export class DumpReader {
 
   /** Gives the number of triples or MARC records that the file held. */
   async read(upload: Upload): Promise<number> {
-    let count = 0;
     const { format, source } = await identify(upload, upload.format ?? this.options.format);
-    if (format === "marc" || format === "marcxml") {
-      const { readMarc } = await import("../../authority/marc/index.js");
-      for await (const records of readMarc(source, format, this.settings.marc ?? {}, (bad) => this.skip(bad))) {
-        this.kinds.add("marc");
-        this.origins.add(records.map(({ lines }) => lines[0]!));
-        this.marc.add(records);
-        count += records.length;
-      }
-      return count;
-    }
+    if (format === "marc" || format === "marcxml") return this.readRecords(source, format);
     const { base, loadContext } = this.options;
+    let count = 0;
     const onRun = (run: Run): void => {
       if (!this.settings.genidBase) this.origins.addSubject(`<${run.iri}>`, run.lines);
       this.onRun!(run);
@@ -91,16 +82,30 @@ export class DumpReader {
    * MARC records give their lines only now, since each may repeat, or refer to any other. They come grouped and have no
    * blank nodes, so a caller that `takesRecords` gets them as they are, and they are not passed on as lines.
    */
-  async finish(stored?: StoredRecords, takesRecords = false): Promise<AsyncIterable<RawEntity[]>> {
+  async finish(stored?: StoredRecords, takesRecords = false): Promise<AsyncIterable<Entity[]> | undefined> {
+    if (!this.marc) return undefined;
     const records = await this.marc.settle(stored);
     this.notes.olderRecords = [...this.marc.older];
     this.notes.repeatedRecords = this.marc.repeats;
-    if (!takesRecords) for await (const batch of records) this.onLines(batch.flatMap(({ bytes }) => linesIn(bytes)));
-    return records;
+    if (takesRecords) return records;
+    for await (const batch of records) this.onLines(batch.flatMap(({ description }) => linesOf(description)));
   }
 
   close(): void {
-    this.marc.close();
+    this.marc?.close();
+  }
+
+  private async readRecords(source: Source, format: "marc" | "marcxml"): Promise<number> {
+    const { readMarc } = await import("../../authority/marc/index.js");
+    const marc = (this.marc ??= new (await import("./marc-records.js")).MarcRecords(this.settings.marc ?? {}));
+    let count = 0;
+    for await (const records of readMarc(source, format, marc.mapper, (bad) => this.skip(bad))) {
+      this.kinds.add("marc");
+      for (const { iri } of records) this.origins.addSubject(`<${iri}>`, 1);
+      marc.add(records);
+      count += records.length;
+    }
+    return count;
   }
 
   private skip(bad: BadRecord): void {

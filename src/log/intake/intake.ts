@@ -2,9 +2,10 @@ import type { Hash } from "node:crypto";
 import type { Settings } from "../../authority/settings.js";
 import { Problem } from "../../base/problem.js";
 import { Spool } from "../../base/spool.js";
+import type { Entity } from "../../rdf/description.js";
 import { Dump } from "../../rdf/dump.js";
 import type { Context, Proposal, Statements } from "../publish/proposal.js";
-import { currentByKey, currentOf } from "../read/head.js";
+import { currentByKey, currentOf, listedOf } from "../read/head.js";
 import { DumpReader, type IntakeNotes, type ReaderOptions } from "./dump-reader.js";
 import type { Upload } from "./formats.js";
 import type { StoredRecords } from "./marc-records.js";
@@ -70,7 +71,7 @@ export class Intake {
     const onlyMarc = lines instanceof Dump && !reader.kinds.has("rdf") && !withheldBy(context.dataset.settings);
     const stored: StoredRecords = {
       lexicon: context.lexicon,
-      versionsOf: async (iris) => (this.options.allowOlder ? [] : [...(await currentOf(context, iris)).values()]),
+      versionsOf: async (hashes) => (this.options.allowOlder ? [] : otherVersions(context, hashes)),
       withHeadings: (keys) => currentByKey(context, "heading", keys),
       stays: (iri) => lines instanceof Spool || spared(iri),
     };
@@ -81,7 +82,7 @@ export class Intake {
     const statements = (known: () => AsyncIterable<string[]>): Promise<Statements> => this.statedSuccessors(known);
     if (lines instanceof Dump) {
       return {
-        entities: onlyMarc ? records : lines.rawEntities(genidBase),
+        entities: records ?? lines.rawEntities(genidBase),
         complete: true,
         spared: skipped.size > 0 ? spared : undefined,
         genidBase,
@@ -125,4 +126,10 @@ export class Intake {
     this.notes.unknownInTable = table.unknown;
     return new Map([...table.successors].map(([iri, successors]) => [iri, { successors }]));
   }
+}
+
+async function otherVersions(context: Context, hashes: Map<string, string>): Promise<Entity[]> {
+  const listed = await listedOf(context, [...hashes.keys()]);
+  const others = listed.filter(({ iri, inputHash }) => !inputHash?.startsWith(hashes.get(iri)!)).map(({ iri }) => iri);
+  return [...(await currentOf(context, others)).values()];
 }

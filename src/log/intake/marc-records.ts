@@ -1,20 +1,23 @@
 import { factsOf, provenanceOf } from "../../authority/facts.js";
 import type { Lexicon } from "../../authority/lexicon.js";
 import { headingKey } from "../../authority/marc/heading-key.js";
-import type { MarcDescription, Reference } from "../../authority/marc/index.js";
+import type { Reference } from "../../authority/marc/describe.js";
+import { Mapper, type Outline } from "../../authority/marc/mapper.js";
+import type { MarcSettings } from "../../authority/marc/settings.js";
 import { addTo, chunks } from "../../base/collections.js";
 import { Grouper } from "../../base/grouper.js";
+import { textHash } from "../../base/hash.js";
 import { MEMORY_BUDGET } from "../../base/spool.js";
 import { FALLBACK_GENID_BASE } from "../../rdf/blank/skolem.js";
-import type { Entity, RawEntity } from "../../rdf/description.js";
+import { type Description, type Entity, toDescription } from "../../rdf/description.js";
 import { checkedIri } from "../../rdf/dump.js";
 import { iriTerm, toLine } from "../../rdf/terms.js";
 
 /** The records that the dataset has already. */
 export interface StoredRecords {
   lexicon: Lexicon;
-  /** The versions that a record must not be older than. */
-  versionsOf(iris: string[]): Promise<Entity[]>;
+  /** The versions that records must not be older than, unless their input hash starts with the one given by IRI. */
+  versionsOf(hashes: Map<string, string>): Promise<Entity[]>;
   /** Those that may have a heading with one of these keys. */
   withHeadings(keys: Iterable<string>): Promise<Entity[]>;
   /** Whether one that is missing from the input remains in the dataset. */
@@ -24,31 +27,36 @@ export interface StoredRecords {
 /** By heading key, the entities in use that will have that heading after the release. */
 type Bearers = Map<string, string[]>;
 
-/** Marks the row that starts a version of a record. No canonical line starts so. */
-const VERSION = "@";
+/** A version of a record as one line. Its fields hold no tab. */
+type Row = [modified: string, hash: string, first: string, second: string];
 
 /** The MARC records of one release: one version of each, with references by heading turned into links. */
 export class MarcRecords {
   /** Records that were passed over because the dataset has a later version. */
   readonly older = new Set<string>();
   repeats = 0;
-  /** Each version as a row with its date and references, then its lines. */
+  readonly mapper: Mapper;
+  /** Rows with the references and the source. */
   private readonly versions = new Grouper();
-  /** Each version as one row with its date and heading, which is all that the survey needs. */
+  /** Rows with the heading, which is all that the survey needs. */
   private readonly summaries = new Grouper(MEMORY_BUDGET / 4);
   private readonly referred = new Set<string>();
 
-  add(records: MarcDescription[]): void {
-    for (const { iri, modified, heading = "", references, lines } of records) {
-      this.summaries.add(iri, `${VERSION}${modified} ${heading}`);
-      this.versions.add(iri, `${VERSION}${modified} ${JSON.stringify(references)}`);
-      for (const line of lines) this.versions.add(iri, line);
+  constructor(settings: MarcSettings) {
+    this.mapper = new Mapper(settings);
+  }
+
+  add(records: Outline[]): void {
+    for (const { iri, modified, heading = "", references, source } of records) {
+      const version = `${modified}\t${textHash(source)}`;
+      this.summaries.add(iri, `${version}\t${heading}`);
+      this.versions.add(iri, `${version}\t${JSON.stringify(references)}\t${source}`);
       for (const { key } of references) this.referred.add(key);
     }
   }
 
-  /** Finds the older records. Gives each other record's IRI and lines, in IRI order, to be read once. */
-  async settle(stored?: StoredRecords): Promise<AsyncIterable<RawEntity[]>> {
+  /** Finds the older records. Gives the others in IRI order, to be read once. */
+  async settle(stored?: StoredRecords): Promise<AsyncIterable<Entity[]>> {
     return this.linked(await this.survey(stored));
   }
 
@@ -57,17 +65,18 @@ export class MarcRecords {
     this.summaries.close();
   }
 
-  private async *linked(bearers: Bearers): AsyncGenerator<RawEntity[]> {
-    for await (const groups of this.versions.rawGroups()) {
+  private async *linked(bearers: Bearers): AsyncGenerator<Entity[]> {
+    for await (const groups of this.versions.groups()) {
       yield groups
         .filter(([iri]) => !this.older.has(iri))
-        .map(([iri, bytes]) => {
-          const { text, lines } = latestOf(versionsIn(bytes));
-          const links = (JSON.parse(text) as Reference[]).map(({ key, predicate, otherwise }) => {
+        .map(([iri, rows]) => {
+          const [, hash, references, source] = latestOf(rows);
+          const links = (JSON.parse(references) as Reference[]).map(({ key, predicate, otherwise }) => {
             const others = bearers.get(key)?.filter((other) => other !== iri) ?? [];
-            return `${others.length === 1 ? toLine(iriTerm(iri), predicate, iriTerm(others[0]!)) : otherwise}\n`;
+            return others.length === 1 ? toLine(iriTerm(iri), predicate, iriTerm(others[0]!)) : otherwise;
           });
-          return { iri: checkedIri(iri), bytes: Buffer.concat([lines, Buffer.from(links.join(""))]) };
+          const lines = (): string[] => [...this.mapper.linesOf({ iri, source }), ...links];
+          return new LinkedRecord(checkedIri(iri), hash + (textHash(links.join("\n")) ?? ""), lines);
         });
     }
     this.close();
@@ -77,14 +86,14 @@ export class MarcRecords {
     const bearers: Bearers = new Map();
     const namesakes = new Map((await stored?.withHeadings(this.referred))?.map((entity) => [entity.iri, entity]));
     for await (const groups of this.summaries.groups()) {
+      const latest = groups.map(([iri, rows]) => [iri, latestOf(rows)] as const);
+      this.repeats += groups.reduce((sum, [, rows]) => sum + rows.length - 1, 0);
       const lastModified = new Map<string, string | undefined>();
-      for (const some of chunks(groups, 200)) {
-        for (const entity of (await stored?.versionsOf(some.map(([iri]) => iri))) ?? [])
+      for (const some of chunks(latest, 1000)) {
+        for (const entity of (await stored?.versionsOf(new Map(some.map(([iri, [, hash]]) => [iri, hash])))) ?? [])
           lastModified.set(entity.iri, provenanceOf(entity)?.occurred);
       }
-      for (const [iri, rows] of groups) {
-        const { modified, text: heading } = latestOf(rows.map(toVersion));
-        this.repeats += rows.length - 1;
+      for (const [iri, [modified, , heading]] of latest) {
         if (modified && modified < (lastModified.get(iri) ?? "")) this.older.add(iri);
         if (this.older.has(iri)) continue;
         namesakes.delete(iri);
@@ -101,28 +110,22 @@ export class MarcRecords {
   }
 }
 
-interface Version {
-  modified: string;
-  text: string;
-}
+/** It is described only when somebody looks. */
+class LinkedRecord implements Entity {
+  private described?: Description;
 
-function toVersion(row: string): Version {
-  const space = row.indexOf(" ");
-  return { modified: row.slice(1, space), text: row.slice(space + 1) };
-}
+  constructor(
+    readonly iri: string,
+    readonly inputHash: string,
+    private readonly lines: () => string[],
+  ) {}
 
-function versionsIn(bytes: Buffer): (Version & { lines: Buffer })[] {
-  const versions = [];
-  for (let start = 0; start < bytes.length;) {
-    const rowEnd = bytes.indexOf("\n", start);
-    const end = bytes.indexOf(`\n${VERSION}`, rowEnd) + 1 || bytes.length;
-    versions.push({ ...toVersion(bytes.toString("utf8", start, rowEnd)), lines: bytes.subarray(rowEnd + 1, end) });
-    start = end;
+  get description(): Description {
+    return (this.described ??= toDescription(this.lines()));
   }
-  return versions;
 }
 
 /** Of equal dates, the last in the input wins. */
-function latestOf<T extends Version>(versions: T[]): T {
-  return versions.reduce((latest, version) => (version.modified >= latest.modified ? version : latest));
+function latestOf(rows: string[]): Row {
+  return rows.map((row) => row.split("\t") as Row).reduce((latest, row) => (row[0] >= latest[0] ? row : latest));
 }

@@ -1,5 +1,5 @@
-import { hash } from "node:crypto";
 import { setImmediate } from "node:timers/promises";
+import { textHash } from "../../base/hash.js";
 import { type Entity, type RawEntity, toEntity } from "../../rdf/description.js";
 import { currentOf, type Listed, listedOf } from "../read/head.js";
 import { type Changes, type Incoming, toIncoming } from "./changes.js";
@@ -8,11 +8,6 @@ import type { Context, Proposal } from "./proposal.js";
 
 /** Changes are worked on in batches this small, so that their text is garbage before the collector has to move it. */
 const BATCH = 64;
-
-/** 132 bits of SHA-256. */
-export function textHash(text: string | Buffer): string | null {
-  return text.length > 0 ? hash("sha256", text, "base64").slice(0, 22) : null;
-}
 
 /** Adds to `changes` each entity that differs from the head. Only those have their old descriptions read. */
 export async function compareWithHead(
@@ -56,9 +51,9 @@ export async function compareWithHead(
   }
 }
 
-/** Lines that come as they did last time are not even decoded. */
+/** What comes as it did last time is not even decoded. */
 function ifChanged(proposed: Entity | RawEntity, stored: Listed | undefined): Incoming | undefined {
-  const inputHash = "bytes" in proposed ? textHash(proposed.bytes) : null;
+  const inputHash = "bytes" in proposed ? textHash(proposed.bytes) : (proposed.inputHash ?? null);
   if (inputHash && stored?.hash && (inputHash === stored.inputHash || inputHash === stored.hash)) return undefined;
   const incoming = toIncoming(toEntity(proposed), inputHash);
   const isChanged = stored ? stored.hash !== textHash(incoming.text) : incoming.description;

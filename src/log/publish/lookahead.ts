@@ -1,10 +1,10 @@
 import { grouped } from "../../base/collections.js";
+import { textHash } from "../../base/hash.js";
 import { entityTag } from "../../rdf/blank/skolem.js";
 import { toDocument } from "../../rdf/description.js";
 import { genidBaseOf, type View } from "../datasets.js";
 import { keyOf } from "../keys.js";
 import { type Current, currentOf, type HeadReader, type Keyed, type Listed, withKeys } from "../read/head.js";
-import { textHash } from "./compare.js";
 
 /** An edit has asked for what an earlier one of its group changes, and must wait until that is written. */
 export class Overtaken extends Error {}

@@ -1,5 +1,5 @@
 import { headingKey } from "../../authority/marc/heading-key.js";
-import { sha256 } from "../../base/hash.js";
+import { sha256, textHash } from "../../base/hash.js";
 import { entityTag } from "../../rdf/blank/skolem.js";
 import { descriptionIn, linesOf } from "../../rdf/description.js";
 import { digestOfText } from "../../rdf/digest.js";
@@ -9,7 +9,6 @@ import { packLines } from "../../store/packed-lines.js";
 import { activities, type Dataset, entities, type Facet, type facets } from "../../store/schema/log.js";
 import { genidBaseOf } from "../datasets.js";
 import { keyOf } from "../keys.js";
-import { textHash } from "./compare.js";
 import type { Draft } from "./drafts.js";
 
 export interface Rows {
