@@ -9,6 +9,8 @@ import { tell } from "./terminal.js";
 export interface DatabaseOptions {
   data?: string;
   readOnly?: boolean;
+  /** What PostgreSQL lists its connections as. */
+  applicationName?: string;
 }
 
 /** What a server leaves in the data directory, for that directory's owner alone. */

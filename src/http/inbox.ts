@@ -6,6 +6,7 @@ import { contextLoader } from "../net/contexts.js";
 import { expand } from "../rdf/namespaces.js";
 import { wholeText } from "../rdf/read/source.js";
 import { syntaxOf } from "../rdf/read/syntaxes.js";
+import { type Cut, erasuresOf } from "../store/erasures.js";
 import { type Resource, STREAM_TYPES, writeElement, writeResource } from "../streams/documents.js";
 import type { Element, Feed, Span } from "../streams/element.js";
 import { type Posted, readPosted } from "../streams/intake.js";
@@ -86,9 +87,12 @@ interface News {
 /** One signal wakes all listeners. */
 const reads = new Gathering<News>();
 
-function push(call: Call, inbox: Inbox, { id, until: head }: Feed, start: number): Response {
+async function push(call: Call, inbox: Inbox, { id, until: head }: Feed, start: number): Promise<Response> {
   const last = call.header("last-event-id") || call.query.text("lastEventId");
-  let cursor = last ? wholeNumber(last, "Last-Event-ID") : start;
+  const erasures = await erasuresOf(call.service.store.db, inbox.topic);
+  // Numbers are used again after a restore or a drop, so from then on an id also says which one it follows.
+  const idOf = (sequence: number): string => [sequence, ...erasures.slice(-1).map(({ mark }) => mark)].join(":");
+  let cursor = last ? numberIn(last, erasures) : start;
   if (call.query.text("until") !== undefined) throw new Problem("until: pushing has no end. Pull that range instead.");
   if (cursor > head) throw new Problem(`There is no element ${cursor} in this stream, whose last is ${head}.`, 404);
 
@@ -96,13 +100,13 @@ function push(call: Call, inbox: Inbox, { id, until: head }: Feed, start: number
     const feed = await inbox.open();
     if (feed.id !== id || feed.until < after) throw new Problem("The stream is gone.", 410);
     const elements = after < feed.until ? await feed.read({ after, until: feed.until }, PAGE_SIZE) : [];
-    const events = elements.map((each) => ({ id: String(each.sequence), data: writeElement("json", each) }));
+    const events = elements.map((each) => ({ id: idOf(each.sequence), data: writeElement("json", each) }));
     const cursor = elements.at(-1)?.sequence ?? feed.until;
     return { events, cursor, isLast: cursor === feed.until };
   }
 
   return sendEvents(call, async function* (stop) {
-    yield [{ id: String(cursor) }];
+    yield [{ id: idOf(cursor) }];
     for await (const _ of call.service.store.signals.watch([inbox.topic], stop)) {
       for (let isLast = false; !isLast;) {
         const news = await reads.share(call.service, `${call.http.req.url} ${id} ${cursor}`, () => read(cursor));
@@ -111,6 +115,19 @@ function push(call: Call, inbox: Inbox, { id, until: head }: Feed, start: number
       }
     }
   });
+}
+
+/** Refuses the id of an event that has been erased since, as going on from it would skip elements unnoticed. */
+function numberIn(eventId: string, erasures: Cut[]): number {
+  const [number, mark] = eventId.split(/:(.*)/s);
+  const sequence = wholeNumber(number!, "Last-Event-ID");
+  const passed = erasures.findIndex((erasure) => erasure.mark === mark) + 1;
+  if ((mark === undefined || passed > 0) && erasures.slice(passed).every(({ kept }) => sequence <= kept))
+    return sequence;
+  throw new Problem(
+    `The event “${eventId}” is not in this stream, which has been restored from a backup or replaced. Read it anew.`,
+    409,
+  );
 }
 
 /** A sender names the same context in every element. */

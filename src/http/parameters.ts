@@ -46,6 +46,7 @@ export const PARAMETERS = {
   partial: { description: "Replaces only the entities in the input.", type: "boolean" },
   entity: { description: "Publishes only this entity of the input.", type: "array" },
   dryRun: { description: "Says what would happen, and publishes nothing.", type: "boolean" },
+  confirm: { description: "The dataset's name once more, to say that it is meant to go." },
   allowShrink: { description: "Publishes a dump that the shrink guard would refuse.", type: "boolean" },
   allowOlder: { description: "Takes MARC records that are older than the stored ones.", type: "boolean" },
   skipBadRecords: { description: "Leaves damaged MARC records out.", type: "boolean" },

@@ -3,6 +3,7 @@ import { createServer, type Server } from "node:http";
 import type { AddressInfo } from "node:net";
 import { getRequestListener } from "@hono/node-server";
 import { messageOf, Problem } from "../base/problem.js";
+import { followErasures } from "../store/erasures.js";
 import { createApp } from "./app.js";
 import { rememberingFinished } from "./finished.js";
 import { runJobs } from "./jobs.js";
@@ -43,8 +44,13 @@ export async function listen(
   const traffic = new Traffic();
   const metrics = [traffic.registry, ...(options.metrics ?? [])];
   const service: Service = { ...options, baseUrl: options.baseUrl ?? localUrl, stopping: stop.signal, metrics };
+  const answer = getRequestListener(createApp(service, traffic.observer(service)).fetch);
+  let remembering = rememberingFinished(answer);
+  // A new memory rather than an emptied one, which a request that is under way could fill again.
+  service.forget = () => void (remembering = rememberingFinished(answer));
+  const forgetting = followErasures(service.store, stop.signal, service.forget);
   dropStalled(server);
-  server.on("request", rememberingFinished(getRequestListener(createApp(service, traffic.observer(service)).fetch)));
+  server.on("request", (request, response) => remembering(request, response));
   server.on("request", traffic.countIfAnswered);
 
   const jobs = service.readOnly ? undefined : runJobs(service);
@@ -55,7 +61,7 @@ export async function listen(
     async close() {
       stop.abort();
       await drain(server);
-      await jobs;
+      await Promise.all([jobs, forgetting]);
     },
   };
 }

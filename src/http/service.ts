@@ -31,6 +31,8 @@ export interface Service extends Log {
   exampleList?: string;
   /** May do anything. Known only to those who can open the database anyway. */
   ownerSecret?: string;
+  /** Empties the answers that the server keeps in memory. */
+  forget?(): void;
   onProgress?: PublishOptions["onProgress"];
 }
 

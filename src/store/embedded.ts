@@ -10,11 +10,16 @@ import type { DirectoryLock } from "./directory-lock.js";
 import { Engine, flush } from "./engine.js";
 import { checkSchemaVersion, NOT_SET_UP } from "./schema-version.js";
 import { Signals } from "./signals.js";
+import { embeddedSnapshot, SNAPSHOT_FOLDER } from "./snapshot.js";
 import { migrationsFolder, PLANNED_COLUMNS, type Session, type Store } from "./store.js";
+
+/** Of the pinned PGlite, which reads no other version's folder. */
+const POSTGRES_MAJOR = "19";
 
 /** Opens PGlite in the locked directory. Closing the store releases the lock. */
 export async function openEmbedded(lock: DirectoryLock, { readOnly = false } = {}): Promise<Store> {
-  const client = await migrated(join(lock.directory, "postgres"), readOnly).catch((error: unknown) => {
+  const folder = join(lock.directory, "postgres");
+  const client = await migrated(folder, readOnly).catch((error: unknown) => {
     lock.release();
     throw new Problem(`The database in ${lock.directory} cannot be opened: ${messageOf(error)}`, 503);
   });
@@ -28,8 +33,10 @@ export async function openEmbedded(lock: DirectoryLock, { readOnly = false } = {
       client.transaction((sql) =>
         write({
           db: databaseOn(sql),
-          copy: async (target, rows) =>
-            void (await sql.query(`copy ${target} from '/dev/blob' (format binary)`, [], { blob: new Blob([rows]) })),
+          copy: async (target, rows, format = "binary") =>
+            void (await sql.query(`copy ${target} from '/dev/blob' (format ${format})`, [], {
+              blob: new Blob([rows]),
+            })),
         }),
       ),
   };
@@ -39,6 +46,7 @@ export async function openEmbedded(lock: DirectoryLock, { readOnly = false } = {
     isShared: false,
     signals: new Signals(),
     locked: (name, work) => turns.take(name, () => work(session)),
+    snapshot: (queries) => embeddedSnapshot(client, folder, queries),
     // PGlite runs no autovacuum.
     tidy: async () => void (await client.query(`vacuum (analyze) ${PLANNED_COLUMNS}, datasets, names (sequence)`)),
     async close() {
@@ -60,6 +68,14 @@ async function migrated(folder: string, readOnly: boolean): Promise<Engine> {
     if (readOnly) throw new Error(NOT_SET_UP);
     await initialise(folder);
   }
+  const major = fs.readFileSync(join(folder, "PG_VERSION"), "utf8").trim();
+  if (major !== POSTGRES_MAJOR) {
+    throw new Error(
+      `another release of Tracings has made it, with PostgreSQL ${major}. Back it up with that release, and restore it with this one.`,
+    );
+  }
+  // What a backup left when it was killed.
+  fs.rmSync(join(folder, SNAPSHOT_FOLDER), { recursive: true, force: true });
   const client = await Engine.start(folder);
   try {
     await checkSchemaVersion(databaseOn(client), readOnly);

@@ -7,11 +7,15 @@ import { messageOf, Problem } from "../base/problem.js";
 import { Turns } from "../base/turns.js";
 import { checkSchemaVersion } from "./schema-version.js";
 import { Signals } from "./signals.js";
+import { postgresSnapshot } from "./snapshot.js";
 import { migrationsFolder, PLANNED_COLUMNS, type Store, type Transaction } from "./store.js";
 
-export async function openPostgres(url: string, { readOnly = false } = {}): Promise<Store> {
+export async function openPostgres(
+  url: string,
+  { readOnly = false, applicationName = "tracings" } = {},
+): Promise<Store> {
   // Compiling a plan takes longer than any of our queries runs.
-  const options = { onnotice: () => {}, connection: { application_name: "tracings", jit: "off" } };
+  const options = { onnotice: () => {}, connection: { application_name: applicationName, jit: "off" } };
   const client = postgres(url, options);
   const db = drizzle(client);
   // Locks have their own pool. In a shared one, their holders could take every connection and then wait for one more.
@@ -34,13 +38,14 @@ export async function openPostgres(url: string, { readOnly = false } = {}): Prom
           await sql`select pg_advisory_xact_lock(hashtextextended(${`tracings ${name}`}, 0))`;
           const transaction: Transaction = {
             db: new PostgresJsDatabase(dialect, new PostgresJsSession(sql as never, dialect, undefined), undefined),
-            copy: async (target, rows) =>
-              pipeline([rows], await sql.unsafe(`copy ${target} from stdin (format binary)`).writable()),
+            copy: async (target, rows, format = "binary") =>
+              pipeline([rows], await sql.unsafe(`copy ${target} from stdin (format ${format})`).writable()),
           };
           return { result: await work({ db: transaction.db, atomically: (write) => write(transaction) }) };
         });
         return result;
       }),
+    snapshot: (queries) => postgresSnapshot(() => postgres(url, { ...options, max: 1, max_lifetime: null }), queries),
     tidy: async () => void (await client.unsafe(`analyze (skip_locked) ${PLANNED_COLUMNS}`)),
     close: async () => void (await Promise.all([holders, client].map((pool) => pool.end({ timeout: 5 })))),
   };

@@ -1,13 +1,14 @@
 import { fileURLToPath } from "node:url";
 import type { PgDatabase, PgQueryResultHKT } from "drizzle-orm/pg-core";
 import type { Signals } from "./signals.js";
+import type { Snapshot } from "./snapshot.js";
 
 export type Database = PgDatabase<PgQueryResultHKT>;
 
 export interface Transaction {
   db: Database;
-  /** Runs `COPY target FROM` over rows in PostgreSQL's binary format. */
-  copy(target: string, rows: Uint8Array): Promise<void>;
+  /** Runs `COPY target FROM` over rows in one of PostgreSQL's formats, by default the binary one. */
+  copy(target: string, rows: Uint8Array, format?: "binary" | "text"): Promise<void>;
 }
 
 /** The database as the holder of a lock sees it. */
@@ -25,6 +26,8 @@ export interface Store {
   isShared: boolean;
   /** Runs `work` while nobody else, in any process, holds the lock of that name. It must take no other lock. */
   locked<T>(name: string, work: (session: Session) => Promise<T>): Promise<T>;
+  /** Runs the queries as of one moment. A slow reader holds no writer up. */
+  snapshot(queries: string[]): Snapshot;
   /** Brings the planner's statistics up to date, and does what else this database leaves undone. */
   tidy(): Promise<void>;
   close(): Promise<void>;
