@@ -10,6 +10,7 @@ const BATCH_BYTES = 500_000;
 const RUN_BATCH_BYTES = 200_000;
 /** About what the index takes for one stretch of lines. */
 const ENTRY_BYTES = 60;
+const LARGE_PIECE = 100_000;
 const LONGEST_STRETCH = 1000;
 
 /** Gathers lines by key, in bounded memory, and gives the groups back in key order: an external merge sort. */
@@ -23,7 +24,11 @@ export class Grouper {
   private readonly disk = new TextSpool<string>(0);
   private readonly runEnds: number[] = [];
 
-  constructor(private readonly budget = MEMORY_BUDGET) {}
+  /** `shrink` sees each large piece of a group as it leaves memory, and gives what is to be kept of it. */
+  constructor(
+    private readonly budget = MEMORY_BUDGET,
+    private readonly shrink?: (key: string, piece: Buffer) => Buffer,
+  ) {}
 
   /** A line holds no line feed. */
   add(key: string, line: string): void {
@@ -72,7 +77,8 @@ export class Grouper {
     let batch: RawGroup[] = [];
     let size = 0;
     for (const key of [...this.chains.keys()].sort()) {
-      const bytes = this.heap.read(this.chains.get(key)!);
+      const piece = this.heap.read(this.chains.get(key)!);
+      const bytes = this.shrink && piece.length > LARGE_PIECE ? this.shrink(key, piece) : piece;
       batch.push([key, bytes]);
       if ((size += bytes.length) < batchBytes) continue;
       yield batch;

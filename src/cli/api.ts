@@ -1,9 +1,11 @@
+import { MINUTE } from "../base/duration.js";
 import { Problem } from "../base/problem.js";
 import { counted } from "../base/wording.js";
 import type { ServiceParts } from "../http/service.js";
 import { createOutbound } from "../net/client.js";
+import { retrying, Transient, waitAskedFor } from "../net/retry.js";
 import { type DatabaseOptions, reachDatabase } from "./database.js";
-import { showProgress } from "./terminal.js";
+import { showProgress, tell } from "./terminal.js";
 
 export interface ConnectionOptions extends DatabaseOptions {
   server?: string;
@@ -28,7 +30,16 @@ export class Api {
   ) {}
 
   /** Any answer but a success is thrown, with the service's own message. */
-  async request(method: string, path: string, { query = {}, type, accept, body }: ApiRequest = {}): Promise<Response> {
+  request(method: string, path: string, request: ApiRequest = {}): Promise<Response> {
+    const attempt = (): Promise<Response> => this.attempt(method, path, request);
+    return method === "GET" ? patiently(attempt) : attempt();
+  }
+
+  private async attempt(
+    method: string,
+    path: string,
+    { query = {}, type, accept, body }: ApiRequest,
+  ): Promise<Response> {
     const search = new URLSearchParams();
     for (const [name, values] of Object.entries(query))
       for (const value of [values ?? []].flat()) search.append(name, String(value));
@@ -51,12 +62,18 @@ export class Api {
     const detail = isProblem
       ? ((await response.json()) as { detail: string }).detail
       : `The server answered ${response.status} ${response.statusText}. Is it a Tracings service?`;
+    if (response.headers.has("retry-after")) throw new Transient(detail, waitAskedFor(response.headers));
     throw new Problem(response.status === 401 ? `${detail} The command takes it from TRACINGS_TOKEN.` : detail);
   }
 
   async json<T>(method: string, path: string, request?: ApiRequest): Promise<T> {
     return (await (await this.request(method, path, request)).json()) as T;
   }
+}
+
+/** Asks again when a busy service says that it has room soon. Only for what changes nothing. */
+export function patiently<T>(ask: () => Promise<T>): Promise<T> {
+  return retrying({ patience: MINUTE, onNotice: tell }, ask);
 }
 
 export function datasetPath(name: string, rest = ""): string {

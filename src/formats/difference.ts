@@ -71,19 +71,19 @@ async function* asLines({ range, entities, summary, genidBase, addresses }: Diff
   };
   for await (const batch of entities) {
     const counts = batch.map((entity) => summariser.count(entity, genidBase)!);
-    if (!summary && batch.length > 0) yield batch.flatMap((entity, at) => changeset(entity, counts[at]!));
+    yield summary ? [] : batch.flatMap((entity, at) => changeset(entity, counts[at]!));
   }
   yield summaryLines(id, summariser.summary());
 }
 
 async function* asNTriples(difference: Difference): AsyncGenerator<string> {
-  for await (const lines of asLines(difference)) yield `${lines.join("\n")}\n`;
+  for await (const lines of asLines(difference)) yield lines.map((line) => `${line}\n`).join("");
 }
 
 async function* asJsonLd(difference: Difference): AsyncGenerator<string> {
   let start = "[";
   for await (const lines of asLines(difference)) {
-    yield start + JSON.stringify(toJsonLdNodes(lines)).slice(1, -1);
+    yield lines.length === 0 ? "" : start + JSON.stringify(toJsonLdNodes(lines)).slice(1, -1);
     start = ",";
   }
   yield "]";

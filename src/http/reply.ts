@@ -1,5 +1,5 @@
 import { hash } from "node:crypto";
-import { pipeline, Readable } from "node:stream";
+import { pipeline } from "node:stream";
 import { ReadableStream } from "node:stream/web";
 import { createGzip, gzipSync } from "node:zlib";
 import type { HttpBindings } from "@hono/node-server";
@@ -8,6 +8,7 @@ import { version as software } from "../base/version.js";
 import type { Rendering } from "../formats/activity.js";
 import { type ActivityPage, writePage } from "../formats/collections.js";
 import { ACTIVITY_STREAMS } from "../formats/context.js";
+import { whileWanted } from "./connection.js";
 import { offerFinished } from "./finished.js";
 import type { Call } from "./route.js";
 
@@ -121,7 +122,7 @@ export function sendStream(
   options: ReplyOptions = {},
 ): Response {
   return reply(call, type, version, true, options, (gzip) => {
-    const bytes = Readable.from(text(), { objectMode: false });
+    const bytes = whileWanted(call, text());
     // A failure destroys the last stream, and so cuts the connection: the client cannot take a part for the whole.
     return ReadableStream.from(gzip ? pipeline(bytes, createGzip({ ...GZIP, chunkSize: 1 << 16 }), () => {}) : bytes);
   });

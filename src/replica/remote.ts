@@ -47,6 +47,7 @@ export class Remote {
     return retrying(this.options, () =>
       exchange().catch((error: unknown) => {
         const isJudged = error instanceof Refusal || error instanceof Transient;
+        if (error instanceof Problem && error.status === 413) throw new Refusal(`${this.name}: ${error.message}`);
         throw isJudged ? error : new Transient(`${this.name}: ${messageOf(error)}`);
       }),
     );

@@ -6,7 +6,7 @@ import { formOf, partsOf } from "../../http/upload.js";
 import { type Source, wholeText } from "../../rdf/read/source.js";
 import type { Rewrite } from "../../subscriptions/rewrite/result.js";
 import type { MatchResult } from "../../subscriptions/matching/tally.js";
-import { type ApiRequest, type ConnectionOptions, datasetPath, withApi } from "../api.js";
+import { type ApiRequest, type ConnectionOptions, datasetPath, patiently, withApi } from "../api.js";
 import { contextFiles, inputFile } from "../files.js";
 import { print, printJson, tell, writeOut } from "../terminal.js";
 
@@ -38,12 +38,21 @@ async function exchange<Summary>(
   save: (field: string, part: Source, summary: Summary) => Promise<void>,
 ): Promise<Summary> {
   const { format, base, records, vocabulary } = options;
-  const contexts = (await contextFiles(options.context)).map((source): [string, Source] => ["context", source]);
-  const form = formOf([...contexts, ["file", await inputFile(file)]]);
+  const formOfFiles = async (): Promise<ApiRequest> => {
+    const contexts = (await contextFiles(options.context)).map((source): [string, Source] => ["context", source]);
+    return formOf([...contexts, ["file", await inputFile(file)]]);
+  };
+  let form: ApiRequest | undefined = await formOfFiles();
   let summary: Summary | undefined;
   await withApi(options, async (api) => {
     const query = { format, base, records, vocabulary, ...more };
-    const { body, headers } = await api.request("POST", path, { query, ...form, accept: "multipart/form-data" });
+    const send = async (): Promise<Response> => {
+      const request = { query, ...(form ?? (await formOfFiles())), accept: "multipart/form-data" };
+      form = undefined;
+      return api.request("POST", path, request);
+    };
+    // Standard input can be sent only once.
+    const { body, headers } = await (file === "-" ? send() : patiently(send));
     for await (const { field, ...part } of partsOf(
       { name: "The answer", bytes: body! },
       headers.get("content-type")!,

@@ -11,6 +11,7 @@ import { sequenceAt } from "../../log/read/releases.js";
 import { requireLatest, resolve } from "../../log/read/resolve.js";
 import { readState } from "../../log/read/single.js";
 import { encodeIri } from "../../rdf/terms.js";
+import { costly, costlyInThePast } from "../costly.js";
 import { JSON_TYPES, negotiate, sendActivityStreams, sendText } from "../reply.js";
 import type { Call, Route } from "../route.js";
 import { positionOf } from "../selection.js";
@@ -112,7 +113,7 @@ export const entityRoutes: Route[] = [
     summary: "An entity's description, today or in the past",
     query: ["iri", "at", "format"],
     gives: RDF_TYPES,
-    handle: describe,
+    handle: costlyInThePast(describe),
   },
   {
     method: "get",
@@ -128,7 +129,7 @@ export const entityRoutes: Route[] = [
     summary: "Every version of an entity",
     query: ["iri"],
     gives: [LINK_FORMAT],
-    handle: timeMap,
+    handle: costly("look-ups", timeMap),
   },
   {
     method: "get",

@@ -16,6 +16,7 @@ import {
   streamPatch,
   writePatch,
 } from "../../rdf/patch.js";
+import { inTurnIfLong } from "../costly.js";
 import { JSON_TYPES, negotiate, sendActivityStreams, sendStream, sendText } from "../reply.js";
 import type { Call, Route } from "../route.js";
 import { positionOf, renderingOf, startOf } from "../selection.js";
@@ -32,10 +33,12 @@ async function sendNetPatch(call: Call, view: View, range: Range, immutable: boo
   const type = negotiate(call, PATCH_TYPES);
   const { header, digest } = await endsOf(view, range);
   const text = (): AsyncIterable<string> => streamPatch(header, netDeltas(view, range), WRITERS[type]!);
-  return sendStream(call, type, `${header.prev} ${header.id} ${range.until}`, text, {
-    immutable,
-    headers: stateHeaders(range.until, digest),
-  });
+  return inTurnIfLong(call, range, () =>
+    sendStream(call, type, `${header.prev} ${header.id} ${range.until}`, text, {
+      immutable,
+      headers: stateHeaders(range.until, digest),
+    }),
+  );
 }
 
 export const patchRoutes: Route[] = [

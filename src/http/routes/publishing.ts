@@ -1,4 +1,5 @@
 import { createHash } from "node:crypto";
+import { limits } from "../../base/limits.js";
 import { Problem } from "../../base/problem.js";
 import { parsePeriod } from "../../base/time.js";
 import { toResult } from "../../formats/outcome.js";
@@ -18,7 +19,7 @@ import {
 import { contextLoader } from "../../net/contexts.js";
 import { encodeIri } from "../../rdf/terms.js";
 import { publisherOf } from "../access.js";
-import { bodyOf } from "../body.js";
+import { bodyUpTo } from "../body.js";
 import { sendJson } from "../reply.js";
 import type { Call, Route } from "../route.js";
 import { receive } from "../upload.js";
@@ -47,7 +48,8 @@ function dateOf(call: Call): Date | undefined {
 export function publishAsAsked(call: Call, propose: Propose, publication: Publication): Promise<Outcome> {
   const { service, query } = call;
   const [dryRun, key] = [query.flag("dryRun"), call.header("idempotency-key")];
-  if (key && key.length > 255) throw new Problem("Idempotency-Key is past the limit of 255 characters.");
+  if (key && key.length > limits.idempotencyKeyLength)
+    throw new Problem(`Idempotency-Key is past the limit of ${limits.idempotencyKeyLength} characters.`);
   const request = [call.http.req.method, call.http.req.path, query.search.toString(), publication.content].join("\n");
   const guarded: Propose = (context) => {
     if (!publication.guardsEntity) checkVersion(call.header("if-match"), context.dataset.head);
@@ -97,7 +99,7 @@ async function publishDump(call: Call): Promise<Response> {
   });
   try {
     const allowShrink = query.flag("allowShrink");
-    await receive(bodyOf(call), call.header("content-type"), intake, contexts);
+    await receive(bodyUpTo(call, limits.dumpBytes), call.header("content-type"), intake, contexts);
     return await publishAndReply(call, (context) => intake.propose(context), {
       allowShrink,
       content: intake.fingerprint(),

@@ -1,12 +1,14 @@
 import { chunks, detached } from "../../base/collections.js";
-import { Problem } from "../../base/problem.js";
+import { Grouper } from "../../base/grouper.js";
+import { Spool } from "../../base/spool.js";
+import { DisjointSets } from "../../rdf/blank/disjoint-sets.js";
 import { linesUnder, withoutOrphans } from "../../rdf/blank/reach.js";
-import { entityTag, isNode } from "../../rdf/blank/skolem.js";
-import { type Entity, linesOf } from "../../rdf/description.js";
+import { isNode } from "../../rdf/blank/skolem.js";
+import type { Entity } from "../../rdf/description.js";
 import { Dump } from "../../rdf/dump.js";
 import { iriOf, iriTerm, isIri, objectOf, subjectOf, toTriple } from "../../rdf/terms.js";
 import type { Context } from "../publish/proposal.js";
-import { type Current, currentByKey } from "../read/head.js";
+import { StoredNodes } from "./stored-nodes.js";
 import { withheldBy } from "./withhold.js";
 
 export interface Replacement {
@@ -26,126 +28,89 @@ export interface Replacement {
 export async function* replacedEntities(context: Context, replacement: Replacement): AsyncGenerator<Entity[]> {
   const { genidBase } = context;
   const withheld = withheldBy(context.dataset.settings);
-  const dump = new Dump();
+  const [dump, withNodes, wanted] = [new Dump(), new Spool<string>(), new Spool<string>()];
   try {
     const replaced = new Set(replacement.removed);
-    const noteSubject = (line: string): void => {
-      const subject = subjectOf(line);
-      if (isIri(subject) && !replaced.has(iriOf(subject))) replaced.add(detached(iriOf(subject)));
+    const take = (lines: string[]): void => {
+      for (const subject of lines.map(subjectOf))
+        if (isIri(subject) && !replaced.has(iriOf(subject))) replaced.add(detached(iriOf(subject)));
+      dump.add(lines, withheld);
     };
-    const withNodes: string[] = [];
     for await (const lines of replacement.lines) {
-      const plain: string[] = [];
+      const [plain, others]: [string[], string[]] = [[], []];
       for (const line of lines) {
         const [subject, , object] = toTriple(line);
-        if (isNode(subject, genidBase) || isNode(object, genidBase)) withNodes.push(line);
+        if (isNode(subject, genidBase) || isNode(object, genidBase)) others.push(line);
         else if (!replacement.leftOut?.has(iriOf(subject))) plain.push(line);
       }
-      plain.forEach(noteSubject);
-      dump.add(plain, withheld);
+      take(plain);
+      withNodes.add(others);
     }
-    const wanted = wantedLines(withNodes, replacement, genidBase);
-    wanted.forEach(noteSubject);
-    dump.add(wanted, withheld);
+    for await (const lines of wantedLines(withNodes, replacement, genidBase)) {
+      take(lines);
+      wanted.add(lines);
+    }
 
-    const used = wanted.map(objectOf).filter((term) => isIri(term) && isNode(term, genidBase));
-    let related = await sharingBlankNodes(context, [...replaced, ...used.map(iriOf)]);
-    checkBorrowed(wanted, related, context);
-    if (related.some(({ iri }) => iri.startsWith(genidBase))) {
+    const stored = await StoredNodes.around(context, wanted, replaced);
+    if (stored.hasParentless) {
       // A stored parentless node that the input repeats came with an earlier copy of it, and must not stay beside it.
-      const unnamed = wanted.every((line) => !subjectOf(line).startsWith(genidBase, 1));
-      for (const iri of unnamed ? await headsOf(wanted, context) : []) replaced.add(iri);
+      if (!stored.inputNamesNodes) for (const iri of await headsOf(wanted, [], context)) replaced.add(iri);
       // One that is cut loose may now equal another, and they must stay two.
-      const heads = await headsOf(wanted.concat(carriedLines(related, replaced, used, genidBase)), context);
-      related = await sharingBlankNodes(context, [...related.map(({ iri }) => iri), ...heads]);
+      await stored.include(await headsOf(wanted, await stored.carriedLines(), context));
     }
-    dump.add(carriedLines(related, replaced, used, genidBase));
+    dump.add(await stored.carriedLines());
 
     // A subject may be left with nothing, when all that is said of it is withheld.
-    const gone = new Set([...replaced, ...related.map(({ iri }) => iri)]);
+    const gone = new Set([...replaced, ...stored.entities]);
     for await (const batch of dump.entities(genidBase)) {
       for (const { iri } of batch) gone.delete(iri);
       yield batch;
     }
     for (const some of chunks([...gone], 10_000)) yield some.map((iri) => ({ iri, description: "" }));
   } finally {
-    dump.close();
+    for (const each of [dump, withNodes, wanted]) each.close();
   }
 }
 
-function wantedLines(lines: string[], { leftOut, chosen }: Replacement, genidBase: string): string[] {
-  if (!leftOut?.size && !chosen) return lines;
+/** The lines with blank nodes, less what is left out. Each batch holds all the lines that hang together with its own. */
+async function* wantedLines(
+  lines: Spool<string>,
+  replacement: Replacement,
+  genidBase: string,
+): AsyncGenerator<string[]> {
+  const { leftOut, chosen } = replacement;
+  if (!leftOut?.size && !chosen) return yield* lines.batches();
   const isCut = (line: string): boolean => !!leftOut?.has(iriOf(subjectOf(line)));
-  const kept = lines.filter((line) => !isCut(line));
-  if (!chosen) return withoutOrphans(kept, lines.filter(isCut), genidBase);
-  const roots = kept.filter((line) => !isNode(subjectOf(line), genidBase));
-  return roots.concat(linesUnder([...roots.map(objectOf), ...chosen.map(iriTerm)], kept, genidBase));
+  const [sets, connected] = [new DisjointSets(), new Grouper()];
+  try {
+    for await (const batch of lines.batches())
+      for (const [subject, , object] of batch.map(toTriple)) if (isNode(object, genidBase)) sets.join(subject, object);
+    for await (const batch of lines.batches())
+      for (const line of batch) connected.add(String(sets.setOf(subjectOf(line))), line);
+    for await (const groups of connected.groups()) {
+      const all = groups.flatMap(([, lines]) => lines);
+      const kept = all.filter((line) => !isCut(line));
+      const roots = kept.filter((line) => !isNode(subjectOf(line), genidBase));
+      yield chosen
+        ? roots.concat(linesUnder([...roots.map(objectOf), ...chosen.map(iriTerm)], kept, genidBase))
+        : withoutOrphans(kept, all.filter(isCut), genidBase);
+    }
+  } finally {
+    connected.close();
+  }
 }
 
 /** The names of the blank nodes that would head entities, if these lines were all. */
-async function headsOf(lines: string[], { genidBase, dataset }: Context): Promise<string[]> {
+async function headsOf(lines: Spool<string>, more: string[], { genidBase, dataset }: Context): Promise<string[]> {
   const heads: string[] = [];
-  const alone = new Dump();
+  const [alone, withheld] = [new Dump(), withheldBy(dataset.settings)];
   try {
-    alone.add(lines, withheldBy(dataset.settings));
+    for await (const batch of lines.batches()) alone.add(batch, withheld);
+    alone.add(more, withheld);
     for await (const batch of alone.entities(genidBase))
       for (const { iri } of batch) if (iri.startsWith(genidBase)) heads.push(iri);
     return heads;
   } finally {
     alone.close();
   }
-}
-
-function tagOf(term: string, genidBase: string): string {
-  return entityTag(iriOf(term), genidBase);
-}
-
-/** The stored entities that these hang together with, at any remove, through blank nodes. */
-async function sharingBlankNodes(context: Context, iris: string[]): Promise<Current[]> {
-  const { genidBase } = context;
-  const related = new Map<string, Current>();
-  const tags = new Set(iris.map((iri) => entityTag(iri, genidBase)));
-  for (let fresh = [...tags]; fresh.length > 0;) {
-    const found = await currentByKey(context, "blank", fresh);
-    fresh = [];
-    for (const entity of found) {
-      const nodes = linesOf(entity.description)
-        .map(objectOf)
-        .filter((term) => isNode(term, genidBase));
-      const used = [entityTag(entity.iri, genidBase), ...nodes.map((term) => tagOf(term, genidBase))];
-      if (!used.some((tag) => tags.has(tag))) continue;
-      related.set(entity.iri, entity);
-      for (const tag of used) if (!tags.has(tag) && tags.add(tag)) fresh.push(tag);
-    }
-  }
-  return [...related.values()];
-}
-
-/** A link to another entity's blank node must lead somewhere: names change with content, so it may be stale. */
-function checkBorrowed(lines: string[], related: Current[], { genidBase, dataset }: Context): void {
-  const isBorrowing = (line: string): boolean => {
-    const [subject, , object] = toTriple(line);
-    return isIri(object) && isNode(object, genidBase) && tagOf(object, genidBase) !== tagOf(subject, genidBase);
-  };
-  const borrowed = dataset.head > 0 ? lines.filter(isBorrowing).map(objectOf) : [];
-  if (borrowed.length === 0) return;
-  const stored = related.flatMap(({ description }) => linesOf(description));
-  const known = new Set([...stored, ...lines].map(subjectOf));
-  // A node with no triples of its own is known by its owner's link alone.
-  for (const line of [...stored, ...lines]) if (!isBorrowing(line)) known.add(objectOf(line));
-  const unknown = borrowed.find((term) => !known.has(term));
-  if (unknown)
-    throw new Problem(
-      `The blank node ${unknown} is neither in the input nor in the dataset. It may have changed, and so been renamed.`,
-      409,
-    );
-}
-
-/** The stored lines that stay: those of entities that are not replaced, and of the blank nodes that are still used. */
-function carriedLines(related: Current[], replaced: Set<string>, used: string[], genidBase: string): string[] {
-  const stored = related.flatMap(({ description }) => linesOf(description));
-  const standing = stored.filter((line) => !replaced.has(iriOf(subjectOf(line))));
-  const heads = new Set(related.map(({ iri }) => `<${iri}>`));
-  const own = standing.filter((line) => heads.has(subjectOf(line)));
-  return own.concat(linesUnder([...own.map(objectOf), ...used], standing, genidBase));
 }

@@ -3,6 +3,7 @@ import { compareText } from "../../base/collections.js";
 import { sha256 } from "../../base/hash.js";
 import { limits } from "../../base/limits.js";
 import { Problem } from "../../base/problem.js";
+import { figure } from "../../base/wording.js";
 import { type BlankNode, type Edge, type End, nameOf } from "./graph.js";
 
 interface Cluster {
@@ -94,7 +95,7 @@ function asTangle(members: BlankNode[]): Cluster {
   } catch {
     const place = members[0]!.owner ?? "no subject";
     throw new Problem(
-      `${members.length} look-alike blank nodes under ${place} are linked past the limit of blank node complexity. Give some of them IRIs.`,
+      `${members.length} look-alike blank nodes under ${place} are linked past the limit of blank node complexity, which is ${figure(limits.blankNodeSteps)} steps or ${limits.blankNodeMilliseconds / 1000} s. Give some of them IRIs.`,
       413,
     );
   }

@@ -1,3 +1,4 @@
+import { chunks } from "../../base/collections.js";
 import { limits } from "../../base/limits.js";
 import { LineFactory } from "./factory.js";
 import { excerpt, problemAt, tooLong } from "./failure.js";
@@ -14,6 +15,8 @@ interface Document {
   line?: number;
 }
 
+const NODES_AT_ONCE = 500;
+
 /** Reads JSON-LD, whole or line by line. */
 export async function* readJsonLd(source: Source, options: ReadOptions): AsyncGenerator<string[]> {
   const factory = new LineFactory(options);
@@ -22,21 +25,31 @@ export async function* readJsonLd(source: Source, options: ReadOptions): AsyncGe
   let found = false;
   for await (const { text, line } of documentsOf(source, options)) {
     const document = parseJson(text, source.name, line ?? 1);
-    let triples: string[];
-    try {
-      factory.startDocument(line ?? 0);
-      triples = triplesOf(await expand(document), factory);
-    } catch (error) {
-      throw problemAt(source.name, line, error);
+    factory.startDocument(line ?? 0);
+    for (const part of inParts(document)) {
+      let triples: string[];
+      try {
+        triples = triplesOf(await expand(part), factory);
+      } catch (error) {
+        throw problemAt(source.name, line, error);
+      }
+      found ||= triples.length > 0;
+      yield triples;
     }
-    found ||= triples.length > 0;
-    yield triples;
   }
   for (const key of ignoredKeys) (options.tally.ignoredKeys ??= new Set()).add(key);
   if (!found && ignoredKeys.size > 0) {
     const keys = excerpt([...ignoredKeys].join(", "));
     throw problemAt(source.name, undefined, `This JSON holds no triples: no @context defines its keys (${keys}).`);
   }
+}
+
+/** Expansion takes many times a document's size, so a plain list of nodes is expanded a part at a time. */
+function inParts(document: unknown): unknown[] {
+  if (Array.isArray(document)) return [...chunks(document, NODES_AT_ONCE)];
+  const { "@graph": nodes, "@context": context, ...rest } = (document ?? {}) as Record<string, unknown>;
+  if (!Array.isArray(nodes) || nodes.length <= NODES_AT_ONCE || Object.keys(rest).length > 0) return [document];
+  return [...chunks(nodes, NODES_AT_ONCE)].map((some) => ({ "@context": context ?? null, "@graph": some }));
 }
 
 /** A file whose first line is a whole document has one per line, whatever its name: bulk downloads are made so. */

@@ -6,7 +6,7 @@ import { listDatasets, type View, viewOf } from "../../log/datasets.js";
 import { type LastInput, type List, lists, pendingEntries, positions, watches } from "../../store/schema/lists.js";
 import type { Database } from "../../store/store.js";
 import type { Entry } from "../matching/entries.js";
-import { type Contents, type Plan, planOf } from "./plan.js";
+import { type Contents, type Plan, withPlan } from "./plan.js";
 import type { Tally } from "../matching/tally.js";
 import { atPosition, changeList, currentParts, type ListLog, matcherFor, partsOf } from "./upkeep.js";
 import { ofList, savePending, saveWatches } from "./watches.js";
@@ -34,47 +34,48 @@ export async function createList(log: ListLog, wish: NewList): Promise<{ list: L
   const names = datasets.length > 0 || isEmpty(wish.entries) ? [...datasets, ...ruled] : [];
   const views = await viewsOf(log.store.db, names);
   const starts = await Promise.all(views.map(async (view) => (await wish.since?.(view)) ?? view.dataset.head));
-  const plan = await planOf(matcherFor(log, views), views, wish);
   const [key, readKey] = [newKey("m"), newKey("r")];
   const row = { title, manageHash: sha256(key), readKey, created: log.clock(), everywhere: names.length === 0 };
-  const list = await log.store.locked(`new list ${row.manageHash}`, (session) =>
-    session.atomically(async ({ db }) => {
-      const [list] = await db
-        .insert(lists)
-        .values({ ...row, revision: 1, doneRevision: 0 })
-        .returning();
-      for (const [index, { dataset }] of views.entries()) {
-        const [start, followed] = [starts[index]!, dataset.head];
-        await db
-          .insert(positions)
-          .values({ listId: list!.id, datasetId: dataset.id, rules: [], size: 0, start, done: start, followed });
-      }
-      await carryOut(db, list!.id, plan);
-      return list!;
-    }),
-  );
-  return { list, key, tally: plan.tally };
+  return withPlan(matcherFor(log, views), wish, async (plan) => {
+    const list = await log.store.locked(`new list ${row.manageHash}`, (session) =>
+      session.atomically(async ({ db }) => {
+        const [list] = await db
+          .insert(lists)
+          .values({ ...row, revision: 1, doneRevision: 0 })
+          .returning();
+        for (const [index, { dataset }] of views.entries()) {
+          const [start, followed] = [starts[index]!, dataset.head];
+          await db
+            .insert(positions)
+            .values({ listId: list!.id, datasetId: dataset.id, rules: [], size: 0, start, done: start, followed });
+        }
+        await carryOut(db, list!.id, plan, 1);
+        return list!;
+      }),
+    );
+    return { list, key, tally: plan.tally };
+  });
 }
 
 /** With `replace`, the contents take the place of all but the wanted headings. The list keeps its keys and its marks. */
 export async function addToList(log: ListLog, list: List, contents: Contents, replace = false): Promise<Tally> {
   const views = (await currentParts(log, list)).map(({ view }) => view);
-  const plan = await planOf(matcherFor(log, views), views, contents);
-  await changeList(log, list.id, async (db, { id, revision }) => {
-    if (replace) await emptyList(db, id);
-    await db
-      .update(lists)
-      .set({ revision: revision + 1 })
-      .where(eq(lists.id, id));
-    for (const rows of plan.watches.values()) for (const row of rows) row.outdated &&= revision + 1;
-    // What was published while the entries were matched has to be followed for them too.
-    for (const { position } of await partsOf(db, id)) {
-      const head = views.find(({ dataset }) => dataset.id === position.datasetId)?.dataset.head ?? 0;
-      if (position.followed > head) await db.update(positions).set({ followed: head }).where(atPosition(position));
-    }
-    await carryOut(db, id, plan);
+  return withPlan(matcherFor(log, views), contents, async (plan) => {
+    await changeList(log, list.id, async (db, { id, revision }) => {
+      if (replace) await emptyList(db, id);
+      await db
+        .update(lists)
+        .set({ revision: revision + 1 })
+        .where(eq(lists.id, id));
+      // What was published while the entries were matched has to be followed for them too.
+      for (const { position } of await partsOf(db, id)) {
+        const head = views.find(({ dataset }) => dataset.id === position.datasetId)?.dataset.head ?? 0;
+        if (position.followed > head) await db.update(positions).set({ followed: head }).where(atPosition(position));
+      }
+      await carryOut(db, id, plan, revision + 1);
+    });
+    return plan.tally;
   });
-  return plan.tally;
 }
 
 export async function renameList(db: Database, { id }: List, title: string): Promise<void> {
@@ -134,7 +135,7 @@ function isEmpty(entries: Iterable<Entry> = []): boolean {
   return entries[Symbol.iterator]().next().done === true;
 }
 
-async function carryOut(db: Database, listId: number, plan: Plan): Promise<void> {
+async function carryOut(db: Database, listId: number, plan: Plan, revision: number): Promise<void> {
   for (const { position } of await partsOf(db, listId)) {
     const added = [...plan.rules].find(([{ dataset }]) => dataset.id === position.datasetId)?.[1];
     if (!added) continue;
@@ -144,6 +145,11 @@ async function carryOut(db: Database, listId: number, plan: Plan): Promise<void>
       .set({ rules: [...rules.values()] })
       .where(atPosition(position));
   }
-  for (const [{ dataset }, rows] of plan.watches) await saveWatches(listId, { db, dataset }, rows);
-  await savePending(db, listId, plan.pending);
+  for (const [{ dataset }, spool] of plan.watches) {
+    for await (const rows of spool.batches()) {
+      for (const row of rows) row.outdated &&= revision;
+      await saveWatches(listId, { db, dataset }, rows);
+    }
+  }
+  for await (const pending of plan.pending.batches()) await savePending(db, listId, pending);
 }

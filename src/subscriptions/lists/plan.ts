@@ -1,8 +1,9 @@
-import { addTo } from "../../base/collections.js";
+import { addTo, chunks } from "../../base/collections.js";
 import { Problem } from "../../base/problem.js";
+import { Spool } from "../../base/spool.js";
 import type { View } from "../../log/datasets.js";
 import { checkFilter } from "../../log/read/filter.js";
-import type { Rule } from "../../store/schema/lists.js";
+import type { Rule, Watch } from "../../store/schema/lists.js";
 import { type Entry, entryOf } from "../matching/entries.js";
 import { membersOf } from "./hierarchy.js";
 import { isOutdated, type Matcher, type Outcome } from "../matching/match.js";
@@ -17,49 +18,69 @@ export interface Contents {
   rules?: (Rule & { dataset?: string })[];
 }
 
-/** All that has to be read before a list is written, so that the writing holds the database briefly. */
-export interface Plan {
-  watches: Watches;
-  pending: Omit<Pending, "id">[];
-  rules: Map<View, Rule[]>;
-  tally: Tally;
-}
+/**
+ * All that has to be read before a list is written, so that the writing holds the database briefly. Its rows wait on
+ * disk, since a list may have millions.
+ */
+export class Plan {
+  readonly watches = new Map<View, Spool<Watch>>();
+  readonly pending = new Spool<Omit<Pending, "id">>();
+  readonly rules = new Map<View, Rule[]>();
+  readonly tally = new Tally();
 
-/** An entry that `standsAlone` is kept only if it is out of date. */
-export async function planOf(
-  matcher: Matcher,
-  views: View[],
-  contents: Contents,
-  standsAlone?: (entry: Entry) => boolean,
-): Promise<Plan> {
-  const plan: Plan = { watches: new Map(), pending: [], rules: new Map(), tally: new Tally() };
-  const leading: Watches = new Map();
-  for (const { dataset, ...rule } of contents.rules ?? []) {
-    const view = viewForRule(views, dataset);
-    addTo(plan.rules, view, await checkedRule(matcher, view, rule));
-  }
-  for (const [view, rules] of plan.rules) {
-    for (const iri of await membersOf(view, rules))
-      for (const rows of [plan.watches, leading]) addTo(rows, view, newWatch(iri, { reason: MEMBER }));
-  }
-  for await (const outcomes of matcher.all(contents.entries ?? [])) {
-    for (const outcome of outcomes.map(stillWanted)) {
-      const { entry, matches } = outcome;
-      plan.tally.count(outcome);
-      if (matches.length === 0) plan.pending.push(outcome);
-      for (const [view, watch] of standsAlone?.(entry) ? [] : candidateWatches(outcome, views))
-        addTo(plan.watches, view, watch);
-      for (const match of entry.wanted ? [] : matches) {
-        if (standsAlone?.(entry) && !isOutdated(match)) continue;
-        const watch = watchOf(match, entry, 1);
-        addTo(plan.watches, match.view, watch);
-        if (!match.settled) addTo(leading, match.view, watch);
-      }
+  watch(watches: Watches): void {
+    for (const [view, rows] of watches) {
+      if (!this.watches.has(view)) this.watches.set(view, new Spool());
+      for (const some of chunks(rows, BATCH)) this.watches.get(view)!.add(some);
     }
   }
-  for (const [view, rows] of await successorsOf(views, leading, ({ dataset }) => dataset.head))
-    for (const row of rows) addTo(plan.watches, view, row);
-  return plan;
+
+  close(): void {
+    for (const spool of [...this.watches.values(), this.pending]) spool.close();
+  }
+}
+
+const BATCH = 1500;
+
+/** Hands the plan to `use`. An entry that `standsAlone` is kept only if it is out of date. */
+export async function withPlan<T>(
+  matcher: Matcher,
+  contents: Contents & { standsAlone?: (entry: Entry) => boolean },
+  use: (plan: Plan) => Promise<T>,
+): Promise<T> {
+  const { views } = matcher;
+  const { standsAlone } = contents;
+  const [plan, leading]: [Plan, Watches] = [new Plan(), new Map()];
+  try {
+    for (const { dataset, ...rule } of contents.rules ?? []) {
+      const view = viewForRule(views, dataset);
+      addTo(plan.rules, view, await checkedRule(matcher, view, rule));
+    }
+    for (const [view, rules] of plan.rules)
+      for (const iri of await membersOf(view, rules)) addTo(leading, view, newWatch(iri, { reason: MEMBER }));
+    plan.watch(leading);
+    for await (const batch of matcher.all(contents.entries ?? [])) {
+      const [outcomes, watches]: [Outcome[], Watches] = [batch.map(stillWanted), new Map()];
+      for (const outcome of outcomes) {
+        const { entry, matches } = outcome;
+        plan.tally.count(outcome);
+        for (const [view, watch] of standsAlone?.(entry) ? [] : candidateWatches(outcome, views))
+          addTo(watches, view, watch);
+        for (const match of entry.wanted ? [] : matches) {
+          if (standsAlone?.(entry) && !isOutdated(match)) continue;
+          const watch = watchOf(match, entry, 1);
+          addTo(watches, match.view, watch);
+          if (!match.settled) addTo(leading, match.view, watch);
+        }
+      }
+      plan.watch(watches);
+      plan.pending.add(outcomes.filter(({ matches }) => matches.length === 0));
+    }
+    plan.watch(await successorsOf(views, leading, ({ dataset }) => dataset.head));
+    return await use(plan);
+  } finally {
+    plan.close();
+  }
 }
 
 /** A heading that is retired, or only a variant, can still be wanted. */

@@ -3,11 +3,11 @@ import { and, gt, lte } from "drizzle-orm";
 import { grouped } from "../../base/collections.js";
 import { Problem } from "../../base/problem.js";
 import type { View } from "../../log/datasets.js";
-import { type List, watches } from "../../store/schema/lists.js";
+import { type List, watches, type Watch } from "../../store/schema/lists.js";
 import { type Bound, type Cursor, sequenceOf } from "../lists/cursor.js";
 import type { Entry } from "../matching/entries.js";
 import { listById } from "../lists/lists.js";
-import { planOf } from "../lists/plan.js";
+import { withPlan } from "../lists/plan.js";
 import { type ReportRow, rowsOf, type Share } from "./rows.js";
 import type { Range } from "../lists/scope.js";
 import type { Tally } from "../matching/tally.js";
@@ -63,27 +63,25 @@ export async function reportOnEntries(
   entries: Iterable<Entry>,
   period: Period = {},
 ): Promise<Report & { tally: Tally }> {
-  const plan = await planOf(
-    matcherFor(log, views),
-    views,
-    { entries },
-    period.after ? undefined : (entry) => entry.texts.length > 0,
-  );
-  const shares: Share[] = [];
-  for (const view of views) {
-    const rows = plan.watches.get(view) ?? [];
-    const byIri = grouped(rows, ({ iri }) => iri);
-    shares.push({
-      view,
-      watched: [...byIri.keys()],
-      rules: [],
-      after: (await sequenceOf(period.after, view)) ?? 0,
-      until: (await sequenceOf(period.until, view)) ?? view.dataset.head,
-      outdated: period.after ? [] : rows.filter(({ outdated }) => outdated),
-      watchesOf: async (iris) => iris.flatMap((iri) => byIri.get(iri) ?? []),
-    });
-  }
-  return { ...(await reportOn(shares, period.all)), tally: plan.tally };
+  const standsAlone = period.after ? undefined : (entry: Entry): boolean => entry.texts.length > 0;
+  return withPlan(matcherFor(log, views), { entries, standsAlone }, async (plan) => {
+    const shares: Share[] = [];
+    for (const view of views) {
+      const rows: Watch[] = [];
+      for await (const some of plan.watches.get(view)?.batches() ?? []) rows.push(...some);
+      const byIri = grouped(rows, ({ iri }) => iri);
+      shares.push({
+        view,
+        watched: [...byIri.keys()],
+        rules: [],
+        after: (await sequenceOf(period.after, view)) ?? 0,
+        until: (await sequenceOf(period.until, view)) ?? view.dataset.head,
+        outdated: period.after ? [] : rows.filter(({ outdated }) => outdated),
+        watchesOf: async (iris) => iris.flatMap((iri) => byIri.get(iri) ?? []),
+      });
+    }
+    return { ...(await reportOn(shares, period.all)), tally: plan.tally };
+  });
 }
 
 async function reportOn(shares: Share[], all = false): Promise<Report> {
