@@ -56,6 +56,10 @@ export const PARAMETERS = {
   name: { description: "What to call it." },
   title: { description: "What the watch list is called." },
   dataset: { description: "The datasets to check, or that a watch list spans. Without any, all.", type: "array" },
+  sinceRevision: {
+    description: "With `since`, adds the entries that were found out of date after this revision of a list.",
+    type: "integer",
+  },
   revision: {
     description: "With `until`, names one report of a list exactly: both are in its JSON.",
     type: "integer",

@@ -269,8 +269,43 @@ describe("bibliographic records", () => {
       dataset,
       marc8(["1001 $aSmith, Ann,$d1930-$eauthor", "650 0$aTools, etc."]),
     );
-    expect(output).toEqual(marc8(["1001 $aSmith, Ann,$d1930-2020$eauthor", "650 0$aTools, etc."]));
-    expect(review).toMatchObject([{ Record: "m", Reason: expect.stringContaining("MARC-8") }]);
+    expect(output).toEqual(marc8(["1001 $aSmith, Ann,$d1930-2020$eauthor", "650 0$aOutils \xe1a main"]));
+    expect(review).toEqual([]);
+  });
+
+  test("in MARC-8 are matched and corrected with their diacritics", async () => {
+    const names = service.dataset();
+    const version = (...headings: string[]) =>
+      names.publish(
+        Buffer.concat(
+          headings.map((heading, index) => toBinary(authority([`010  $ash 8500000${index}`, `150  $a${heading}`]))),
+        ),
+        { format: "marc" },
+      );
+    await version("Dvořák, A.", "Łódź", "T\u0361Svetaeva");
+    await version("Dvořák, Antonín", "Лодзь", "T\u0361Svetaeva");
+    const record = (first: string) =>
+      toBinary(
+        bibliographic(
+          "m",
+          [
+            `650 0$a${first}$z\x1b(NkIEW\x1b(B`,
+            `650 0$a${first}$vCaf&#x00E9;s`,
+            "650 0$a\xa1\xe2od\xe2z",
+            "650 0$a\xebT\xecSvetaeva",
+          ],
+          { encoding: " ", form: "c" },
+        ),
+        "latin1",
+      );
+    const list = await makeList(names, record("Dvo\xe9r\xe2ak, A."));
+    expect(list.result.counts).toMatchObject({ matched: 3, outdated: 2, notFound: 0, skipped: 1 });
+    const { output, review } = await rewritten(names, record("Dvo\xe9r\xe2ak, A."));
+    expect(output.toString("latin1")).toContain("\x1faDvo\xe9r\xe2ak, Anton\xe2in\x1fvCaf&#x00E9;s\x1e");
+    expect(review.map(({ Reason }) => Reason)).toEqual([
+      expect.stringContaining("cannot be read"),
+      expect.stringMatching(/in MARC-8.*Лодзь/),
+    ]);
   });
 
   test("become a list with their numbers, and a damaged one is named", async () => {

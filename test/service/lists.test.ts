@@ -94,6 +94,30 @@ describe("a report", () => {
     expect(await list.lines()).toHaveLength(2);
   });
 
+  test("is marked as done without what the one who marks it has not seen", async () => {
+    const dataset = await datasetOf("A", "B", "C");
+    const list = await makeList(dataset, iris("a", "b"));
+    await dataset.publish(concept("a", "A1") + concept("c", "C1"), PART);
+    await list.lines({ since: "2020-06-01" });
+    await dataset.publish(concept("b", "B1"), PART);
+    await list.done();
+    const { until, rows } = await list.get("/report");
+    expect(rows).toMatchObject([{ newHeading: "B1" }]);
+
+    await answer(send("POST", `${list.manage}/entries`, "C"));
+    await dataset.publish(concept("a", "A2"), PART);
+    await list.lines();
+    await list.done({ until });
+    expect(await list.lines()).toEqual(["Renamed: A1 > A2 (safe)", "Renamed: C > C1 (safe)"]);
+
+    await list.done();
+    expect(await list.lines()).toEqual([]);
+    await dataset.publish(concept("b", "B2"), PART);
+    await succeeded(fetch(`${list.read}/report`));
+    await list.done();
+    expect(await list.lines()).toEqual(["Renamed: B1 > B2 (safe)"]);
+  });
+
   test("tells of a heading that is in use again, and of one in another language", async () => {
     const dataset = await datasetOf("A", "B", "C");
     await dataset.publish(replaced("a", "A", "c") + concept("b", "B", 'skos:prefLabel "Be"@fr'), PART);
@@ -304,6 +328,16 @@ describe("a list", () => {
     const dataset = await datasetOf("Later");
     await dataset.publish(concept("later", "Sooner"));
     expect(await list.lines()).toEqual(["Renamed: Later > Sooner (safe)"]);
+  });
+
+  test("follows a successor into a dataset that is made later", async () => {
+    const dataset = await datasetOf("Early");
+    const list = await makeList(dataset, { entries: [{ entry: `${EX}early`, records: ["7"] }] }, []);
+    await dataset.publish(replaced("early", "Early", "heir"));
+    await list.done();
+    const later = await datasetOf("Heir");
+    await later.publish(concept("heir", "Heiress"));
+    expect(await list.lines()).toEqual(["Renamed: Heir > Heiress (safe) 7"]);
   });
 
   test("is added to, replaced and deleted by its manager alone", async () => {

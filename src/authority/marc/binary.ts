@@ -1,6 +1,7 @@
 /* ISO 2709, as MARC 21 uses it. Every length and address is checked, since a wrong one garbles text silently. */
 import { isAscii, isUtf8 } from "node:buffer";
 import { controlValue, type Field, flawOf, NO_RECORD, type Reading } from "./record.js";
+import { withReferencesDecoded } from "./marc8.js";
 
 const RECORD_END = 0x1d;
 const FIELD_END = 0x1e;
@@ -57,7 +58,7 @@ function readRecord(bytes: Buffer): Reading {
   const fields = fieldsByDirectory(bytes);
   if (typeof fields === "string") return { ...salvage(bytes), flaw: fields };
   const record = { leader: bytes.toString("latin1", 0, LEADER_LENGTH), fields };
-  if (record.leader[9] === " ") fields.forEach(decodeReferences);
+  if (record.leader[9] === " ") for (const field of fields) field.data = withReferencesDecoded(field.data);
   const flaw = flawOf(record);
   return flaw ? { record, flaw } : { record, bytes, flaw: encodingFlaw(bytes, record.leader.charAt(9)) };
 }
@@ -122,12 +123,4 @@ function encodingFlaw(bytes: Buffer, scheme: string): string | undefined {
         "`yaz-marcdump -o marc -l 9=97 IN.mrc > OUT.mrc`"
     : "it is in MARC-8, which is read only where it is plain ASCII. Convert the file with " +
         "`yaz-marcdump -f MARC-8 -t UTF-8 -o marc -l 9=97 IN.mrc > OUT.mrc`";
-}
-
-/** MARC-8 writes a character that it lacks as a reference such as `&#x2019;`. */
-function decodeReferences(field: Field): void {
-  field.data = field.data.replace(/&#x([0-9a-f]{4,5});/gi, (reference, hex: string) => {
-    const character = String.fromCodePoint(parseInt(hex, 16));
-    return character >= " " && character.isWellFormed() ? character : reference;
-  });
 }

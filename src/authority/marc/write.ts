@@ -21,7 +21,7 @@ export function writeBinary({ leader, fields }: MarcRecord): Buffer | undefined 
 }
 
 /** A sound record with new data in some fields, by their position. Apart from those, only lengths and addresses change. */
-export function replaceFields(record: Buffer, replacements: Map<number, string>): Buffer | undefined {
+export function replaceFields(record: Buffer, replacements: Map<number, Buffer>): Buffer | undefined {
   const numberAt = (bytes: Buffer, at: number, width: number): number =>
     Number(bytes.toString("latin1", at, at + width));
   const base = numberAt(record, 12, 5);
@@ -29,7 +29,7 @@ export function replaceFields(record: Buffer, replacements: Map<number, string>)
   for (const [position, data] of replacements) {
     const entry = 24 + 12 * position;
     const [length, start] = [numberAt(bytes, entry + 3, 4), numberAt(bytes, entry + 7, 5)];
-    const field = Buffer.from(`${data}\x1e`);
+    const field = Buffer.concat([data, Buffer.from("\x1e")]);
     bytes = Buffer.concat([bytes.subarray(0, base + start), field, bytes.subarray(base + start + length)]);
     if (field.length > 9999 || bytes.length > 99_999) return undefined;
     bytes.write(digits(bytes.length, 5));

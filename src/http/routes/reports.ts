@@ -38,7 +38,8 @@ const EXTENSIONS = Object.keys(TYPES) as Extension[];
 
 export function periodOf(call: Call): Period {
   const [all, revision] = [call.query.flag("all"), call.query.number("revision")];
-  return { after: boundOf(call, "since"), until: boundOf(call, "until"), revision, all };
+  const sinceRevision = call.query.number("sinceRevision");
+  return { after: boundOf(call, "since"), until: boundOf(call, "until"), revision, sinceRevision, all };
 }
 
 function extensionOf(call: Call): Extension {
@@ -73,8 +74,8 @@ async function listReport(call: Call, extension: Extension): Promise<Response> {
   const period = periodOf(call);
   const report = await readReport(call.service, list, period);
   const content = await contentOf(call, report, extension);
-  if (!period.after && extension !== "mrc" && call.http.req.method === "GET")
-    await noteReported(call.service, list, report, manages);
+  if (call.http.req.method === "GET")
+    await noteReported(call.service, list, report, { manages, isWhole: !period.after && extension !== "mrc" });
   return sendContent(call, extension, content, { "tracings-until": writeCursor(report.until) });
 }
 
@@ -157,7 +158,7 @@ export const reportRoutes: Route[] = [
     method: "get",
     path: "/watchlists/:key/report",
     summary: "The net change of each watched heading, since the list was marked as done",
-    query: [...PERIOD, "revision", "as"],
+    query: [...PERIOD, "revision", "sinceRevision", "as"],
     gives: Object.values(TYPES),
     handle: costly("reports", (call) => listReport(call, extensionOf(call))),
   },
@@ -165,7 +166,7 @@ export const reportRoutes: Route[] = [
     method: "get",
     path: `/watchlists/:key/report.${extension}`,
     summary: extension === "mrc" ? "The authority records of a report" : `The report as ${extension.toUpperCase()}`,
-    query: [...PERIOD, "revision"],
+    query: [...PERIOD, "revision", "sinceRevision"],
     gives: [TYPES[extension]],
     handle: costly("reports", (call) => listReport(call, extension)),
   })),

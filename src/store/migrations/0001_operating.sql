@@ -7,6 +7,7 @@ CREATE TABLE "erasures" (
 );
 --> statement-breakpoint
 ALTER TABLE "subscriptions" ADD COLUMN "vouched" boolean DEFAULT false NOT NULL;--> statement-breakpoint
+ALTER TABLE "subscriptions" ADD COLUMN "revision" integer DEFAULT 0 NOT NULL;--> statement-breakpoint
 ALTER TABLE "releases" ADD COLUMN "publisher" text;--> statement-breakpoint
 ALTER TABLE "releases" ADD COLUMN "milliseconds" bigint;--> statement-breakpoint
 ALTER TABLE "tokens" ADD COLUMN "scopes" text[] DEFAULT '{"publish","manage","streams","lists"}' NOT NULL;--> statement-breakpoint

@@ -65,6 +65,8 @@ export const subscriptions = pgTable(
 
     /** All up to here has been delivered. */
     bookmark: text().notNull(),
+    /** Of its list: the entries that were found out of date up to here have been mailed. */
+    revision: integer().notNull().default(0),
     /** What is being delivered, where a retry must repeat it. */
     pending: json().$type<{ bookmark: string; message: Message }>(),
     /** There may be something to send, though not before `due`. */

@@ -39,12 +39,13 @@ async function askAddress(post: Post, subscription: Subscription, inTurn: InTurn
 async function deliverNext(post: Post, subscription: Subscription, inTurn: InTurn): Promise<Changes | undefined> {
   const next = await inTurn(() => prepare(post, subscription));
   if (!next) return undefined;
-  const { bookmark, message, more } = next;
+  const { bookmark, revision, message, more } = next;
   if (message) await CHANNELS[subscription.channel].send(post, subscription, message);
   const now = post.clock();
   return {
     ...HEALTHY,
     bookmark,
+    revision,
     pending: null,
     delivered: message && now,
     due: nextTurn(subscription, now, !!message),

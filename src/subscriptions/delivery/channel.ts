@@ -22,6 +22,7 @@ export interface Post extends Log {
 /** What follows a subscriber's bookmark. There is no message if nothing in it is for them. */
 export interface Composed {
   bookmark: Bookmark;
+  revision?: number;
   message?: Message;
   /** Another message may follow at once. */
   more?: boolean;

@@ -29,6 +29,8 @@ export interface Subject {
 export interface Digest {
   /** Where it ends. */
   bookmark: Bookmark;
+  /** Of a list, as far as its entries that were out of date are in it. */
+  revision?: number;
   /** The first changes, as sentences. */
   lines: string[];
   /** Absent if there are more than the lines, and they have not been counted. */
@@ -39,16 +41,16 @@ export interface Digest {
 const DIGEST_LINES = 50;
 const URGENCY = ["review", "safe", "none"];
 
-export async function subjectOf(post: Post, { datasetId, listId, wishes }: Subscription): Promise<Subject> {
+export async function subjectOf(post: Post, { datasetId, listId, wishes, revision }: Subscription): Promise<Subject> {
   const { db } = post.store;
   const list = listId === null ? undefined : await listById(db, listId);
-  if (list) return listSubject(post, list, wishes);
+  if (list) return listSubject(post, list, wishes, revision);
   const [dataset] = datasetId === null ? [] : await db.select().from(datasets).where(eq(datasets.id, datasetId));
   if (dataset) return datasetSubject(post.baseUrl, { db, dataset }, wishes);
   throw new Failure("The list or the dataset has been deleted.");
 }
 
-function listSubject(post: Post, list: List, wishes: Wishes): Subject {
+function listSubject(post: Post, list: List, wishes: Wishes, mailed: number): Subject {
   const url = readAddress(post.baseUrl, list);
   return {
     title: titleOfList(list),
@@ -56,15 +58,23 @@ function listSubject(post: Post, list: List, wishes: Wishes): Subject {
     feed: listFeed(post, list, wishes),
     async digest(bookmark) {
       const since = toCursor(await placesInList(post, list, bookmark));
-      const { after, until, rows } = await readReport(post, list, { after: since, all: wishes.all });
+      const sinceRevision = Math.max(mailed, list.doneRevision);
+      const { after, until, rows, revision } = await readReport(post, list, {
+        after: since,
+        sinceRevision,
+        all: wishes.all,
+      });
       const period = new URLSearchParams([
         ["since", writeCursor(after)],
         ["until", writeCursor(until)],
+        ["sinceRevision", String(sinceRevision)],
+        ["revision", String(revision)],
         ...queryOf({ all: wishes.all }),
       ]);
       const urgentFirst = rows.toSorted((a, b) => URGENCY.indexOf(a.action) - URGENCY.indexOf(b.action));
       return {
         bookmark: await bookmarkInList(post, list, until),
+        revision,
         lines: urgentFirst.slice(0, DIGEST_LINES).map(rowAsLine),
         total: rows.length,
         links: {

@@ -1,9 +1,10 @@
-import { and, eq, isNotNull, not, or, sql } from "drizzle-orm";
+import { and, eq, isNotNull, isNull, not, or, sql } from "drizzle-orm";
 import type { Log } from "../../log/datasets.js";
 import { among } from "../../store/conditions.js";
 import { subscriptions, wakeCursors } from "../../store/schema/delivery.js";
 import { datasets } from "../../store/schema/log.js";
 import { listsTouched } from "../reports/activities.js";
+import { lists } from "../../store/schema/lists.js";
 
 /** Marks as waiting the subscribers that new releases may concern. A publisher does none of this. */
 export async function wakeSubscribers({ store: { db }, clock }: Log): Promise<void> {
@@ -27,10 +28,10 @@ export async function wakeSubscribers({ store: { db }, clock }: Log): Promise<vo
       .select({ id })
       .from(subscriptions)
       .where(and(isNotNull(listId), isNotNull(claim)));
-    const lists = idle ? await listsTouched({ db, dataset }, { after, until: dataset.head }) : [];
+    const touched = idle ? await listsTouched({ db, dataset }, { after, until: dataset.head }) : [];
     const concerned = or(
       eq(datasetId, dataset.id),
-      among(listId, lists),
+      among(listId, touched),
       among(
         id,
         busy.map((row) => row.id),
@@ -47,4 +48,10 @@ export async function wakeSubscribers({ store: { db }, clock }: Log): Promise<vo
       .values({ datasetId: dataset.id, sequence: dataset.head })
       .onConflictDoUpdate({ target: wakeCursors.datasetId, set: { sequence: dataset.head } });
   }
+  // Entries can be found out of date without a release: when they are added.
+  const revised = sql`${subscriptions.revision} < (select revision from ${lists} where id = ${listId})`;
+  await db
+    .update(subscriptions)
+    .set({ waiting: true })
+    .where(and(eq(channel, "email"), eq(subscriptions.state, "active"), not(waiting), isNull(claim), revised));
 }

@@ -1,11 +1,12 @@
 import { readBinary } from "../../authority/marc/binary.js";
-import { controlValue, type Field, type MarcRecord, type Reading, valuesIn } from "../../authority/marc/record.js";
+import { controlValue, type MarcRecord, type Reading, valuesIn } from "../../authority/marc/record.js";
 import { readXml } from "../../authority/marc/xml.js";
 import { Problem } from "../../base/problem.js";
 import { type Source, textOf } from "../../rdf/read/source.js";
 import { headingFieldOf, mayBeControlled, withVocabularies } from "./heading-field.js";
 import type { InputOptions } from "./index.js";
 import type { Input } from "./input.js";
+import { decoded, isReadable } from "./encoding.js";
 
 /** Gives a record's local number, from 001 or from a field such as `907$a`. */
 export function numberReader(field = "001"): (record: MarcRecord) => string | undefined {
@@ -16,11 +17,6 @@ export function numberReader(field = "001"): (record: MarcRecord) => string | un
 
 function readingsOf(source: Source, kind: "marc" | "marcxml"): AsyncGenerator<Reading[]> {
   return kind === "marc" ? readBinary(source.bytes) : readXml(textOf(source), source.name);
-}
-
-/** A record in MARC-8, or with bad bytes, is sound apart from the fields that are not plain ASCII. */
-export function isReadable({ flaw }: Reading, { data }: Field): boolean {
-  return !flaw || /^[\x1f -~]*$/.test(data);
 }
 
 export function isBroken({ flaw, bytes }: Reading): boolean {
@@ -38,7 +34,7 @@ export async function readRecords(
   const numberOf = numberReader(field);
   let [position, numbered] = [0, 0];
   for await (const readings of readingsOf(source, kind)) {
-    for (const reading of readings) {
+    for (const reading of readings.map(decoded)) {
       const { record, flaw } = reading;
       const number = numberOf(record) ?? reading.number;
       const place = `${prefix}record ${++position}`;

@@ -1,7 +1,7 @@
 /* Entries that named nothing when they were listed are matched when what they name arrives. */
 import { and, eq, isNotNull, isNull, or, type SQL, sql } from "drizzle-orm";
 import { headingKey } from "../../authority/marc/heading-key.js";
-import { addTo } from "../../base/collections.js";
+import { addTo, chunks } from "../../base/collections.js";
 import type { View } from "../../log/datasets.js";
 import { readHistory } from "../../log/read/history.js";
 import { among } from "../../store/conditions.js";
@@ -23,6 +23,9 @@ import {
   saveWatches,
   watchOf,
 } from "./watches.js";
+import { Lexicon } from "../../authority/lexicon.js";
+import { namesOf } from "../../authority/names.js";
+import { currentOf } from "../../log/read/head.js";
 
 /** What a dataset has published that a list has not taken in. Its names are indexed. */
 export interface News {
@@ -89,19 +92,30 @@ async function worthTrying(db: Database, listId: number, news: News[]): Promise<
   return count <= size ? sql`true` : mayAnswer(news);
 }
 
-/** A condition on pending entries, met by those that new entities, new headings and returns to use may answer. */
+/** A condition on pending entries, met by those that new entities, new names and returns to use may answer. */
 export async function mayAnswer(news: News[]): Promise<SQL> {
   const [headings, numbers] = [new Set<number>(), new Set<number>()];
   for (const { view, range } of news) {
     const { iri, detail, previous } = activities;
-    const arrivals = sql`${inRange(view, range)} and (${previous} is null or ${withFacet(view, sql`type = 'Create'`)} or ${notable(view)})`;
-    for (const row of await view.db.select({ iri, detail }).from(activities).where(arrivals)) {
-      numbers.add(keyOfNumber(row.iri));
-      for (const heading of Object.values(row.detail.headings)) headings.add(keyOfHeading(heading));
+    const arrivals = sql`${inRange(view, range)} and (${previous} is null or ${withFacet(view, sql`type = 'Create'`)}
+      or ${notable(view)} or ${detail}::text like '%"variants"%')`;
+    const lexicon = new Lexicon(view.dataset.settings);
+    const rows = await view.db.select({ iri, detail }).from(activities).where(arrivals);
+    for (const some of chunks(rows, 1000)) {
+      const current = await currentOf(
+        view,
+        some.map((row) => row.iri),
+      );
+      for (const row of some) {
+        for (const { kind, text } of namesOf(current.get(row.iri)!, row.detail.headings, lexicon)) {
+          if (kind === "identifier") numbers.add(keyOfNumber(text));
+          else headings.add(keyOfHeading(text));
+        }
+      }
     }
   }
-  if (numbers.size === 0) return sql`false`;
-  // A wanted identifier may also come as a number that an entity states beside its IRI.
+  if (numbers.size + headings.size === 0) return sql`false`;
+  // A wanted identifier may also come as a number that an entity gains later.
   const wanted = and(isNotNull(pendingEntries.wanted), isNull(pendingEntries.headingKey));
   return or(wanted, among(pendingEntries.headingKey, [...headings]), among(pendingEntries.numberKey, [...numbers]))!;
 }

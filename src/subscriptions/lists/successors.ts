@@ -1,15 +1,15 @@
-import { sql } from "drizzle-orm";
+import { and, isNotNull, sql } from "drizzle-orm";
 import { addTo, chunks, grouped } from "../../base/collections.js";
 import { limits } from "../../base/limits.js";
 import type { View } from "../../log/datasets.js";
 import { type Activity, readActivities } from "../../log/read/activities.js";
 import { sequenceAt } from "../../log/read/releases.js";
-import type { Watch } from "../../store/schema/lists.js";
+import { type Watch, watches } from "../../store/schema/lists.js";
 import { activities } from "../../store/schema/log.js";
 import { findIris } from "../matching/find-identifiers.js";
 import { namingSuccessors } from "./scope.js";
 import { statesAt } from "./states.js";
-import { newWatch } from "./watches.js";
+import { newWatch, ofList } from "./watches.js";
 
 /** Rows of a list, by dataset. */
 export type Watches = Map<View, Watch[]>;
@@ -42,6 +42,23 @@ export async function successorsOf(views: View[], start: Watches, seen: (view: V
     frontier = next;
   }
   return all;
+}
+
+/** The successors that none of a list's datasets has, as rows for one that joins it. */
+export async function awaitedSuccessors(listId: number, views: View[]): Promise<Watch[]> {
+  let awaited: Watch[] = [];
+  for (const view of views) {
+    const rows = await view.db
+      .select()
+      .from(watches)
+      .where(and(ofList(listId, view), isNotNull(watches.origin)));
+    awaited = awaited.concat(rows.map(({ iri, origin, records }) => newWatch(iri, { origin, records })));
+  }
+  for (const view of views) {
+    const known = await findIris(view, [...new Set(awaited.map(({ iri }) => iri))]);
+    awaited = awaited.filter(({ iri }) => !known.has(iri));
+  }
+  return awaited;
 }
 
 interface Step {

@@ -4,13 +4,13 @@ import { addTo } from "../../base/collections.js";
 import { listDatasets, type Log, type View } from "../../log/datasets.js";
 import { indexNames } from "../../log/names/indexing.js";
 import { type List, lists, pendingEntries, type Position, positions } from "../../store/schema/lists.js";
-import { datasets } from "../../store/schema/log.js";
+import { type Dataset, datasets } from "../../store/schema/log.js";
 import type { Database } from "../../store/store.js";
 import { updateMembers } from "./hierarchy.js";
 import { Matcher } from "../matching/match.js";
 import { matchPending } from "./pending.js";
 import { namingSuccessors, type Range, readHits, type Scope } from "./scope.js";
-import { successorsOf } from "./successors.js";
+import { awaitedSuccessors, successorsOf } from "./successors.js";
 import { isCandidate, newWatch, saveWatches, watchesOf } from "./watches.js";
 
 /** A server that may not write reads lists as far as another has brought them. */
@@ -60,7 +60,7 @@ export function atPosition({ listId, datasetId }: Position): SQL {
 export async function currentParts(log: ListLog, list: List): Promise<Part[]> {
   const { db } = log.store;
   if (log.readOnly) return partsOf(db, list.id);
-  if (list.everywhere) await joinNewDatasets(db, list.id);
+  if (list.everywhere) await joinNewDatasets(log, list.id);
   const parts = await partsOf(db, list.id);
   if (parts.every(({ position, view }) => position.followed >= view.dataset.head)) return parts;
 
@@ -82,15 +82,22 @@ export async function currentParts(log: ListLog, list: List): Promise<Part[]> {
   return partsOf(db, list.id);
 }
 
-async function joinNewDatasets(db: Database, listId: number): Promise<void> {
-  const known = new Set((await partsOf(db, listId)).map(({ position }) => position.datasetId));
-  const added = (await listDatasets(db)).filter(({ id }) => !known.has(id));
-  const empty = { listId, rules: [], size: 0, start: 0, done: 0, followed: 0 };
-  if (added.length > 0)
-    await db
-      .insert(positions)
-      .values(added.map(({ id }) => ({ ...empty, datasetId: id })))
-      .onConflictDoNothing();
+async function joinNewDatasets(log: ListLog, listId: number): Promise<void> {
+  const newTo = async (db: Database, parts: Part[]): Promise<Dataset[]> =>
+    (await listDatasets(db)).filter(({ id }) => !parts.some(({ position }) => position.datasetId === id));
+  if ((await newTo(log.store.db, await partsOf(log.store.db, listId))).length === 0) return;
+  await changeList(log, listId, async (db) => {
+    const parts = await partsOf(db, listId);
+    const awaited = await awaitedSuccessors(
+      listId,
+      parts.map(({ view }) => view),
+    );
+    const empty = { listId, rules: [], size: 0, start: 0, done: 0, followed: 0 };
+    for (const dataset of await newTo(db, parts)) {
+      await db.insert(positions).values({ ...empty, datasetId: dataset.id });
+      await saveWatches(listId, { db, dataset }, awaited);
+    }
+  });
 }
 
 function rangeOf({ position, view }: Part): Range {

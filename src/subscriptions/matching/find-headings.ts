@@ -128,8 +128,18 @@ function fitting(text: string, names: FoundName[]): FoundName[] {
   return names.filter((name) => {
     if (name.kind === "identifier") return !/[ /]/.test(text);
     // A change of case alone is a change of heading too.
-    return exact.has(name) || (!spelledSo.has(name.iri) && headingKey(name.text) === headingKey(text));
+    return exact.has(name) || (!spelledSo.has(name.iri) && spelling(name.text) === spelling(text));
   });
+}
+
+/** A ligature or a double tilde is written as one mark, or in two halves. */
+function spelling(text: string): string {
+  return headingKey(
+    text
+      .replaceAll("\ufe20", "\u0361")
+      .replaceAll("\ufe22", "\u0360")
+      .replace(/[\ufe21\ufe23]/g, ""),
+  );
 }
 
 /** By the last digits of a bibliographic and an authority tag. Topics serve as genres, and places as corporate names. */

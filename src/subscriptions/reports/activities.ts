@@ -113,9 +113,9 @@ export async function listsTouched(view: View, range: Range): Promise<number[]> 
     where ${watches.iri} = ${activities.iri} and ${watches.datasetId} = ${dataset.id} offset 0) found where ${inRange(view, range)}`;
   // Asking each list is cheaper than going through a very long range.
   const isLong = range.until - range.after > 100_000;
-  const answered = isLong ? sql`true` : await mayAnswer([{ view, range }]);
+  const answered = range.until - range.after > 1000 ? sql`true` : await mayAnswer([{ view, range }]);
   const rows = await db.select({ id: lists.id }).from(lists).where(sql`(everywhere or exists (${here})) and (
-      ${isLong} or id in (${watching}) or exists (${here} and rules::text <> '[]')
+      ${isLong} or not exists (${here}) or id in (${watching}) or exists (${here} and rules::text <> '[]')
       or exists (select from ${pendingEntries} where list_id = lists.id and ${answered}))`);
   return rows.map(({ id }) => id);
 }

@@ -31,6 +31,8 @@ export interface Period {
   until?: Bound;
   /** Of an earlier report: leaves out what was listed since, and found out of date. */
   revision?: number;
+  /** With `after`: takes in what was found out of date after this revision. */
+  sinceRevision?: number;
   /** Also changes that call for no action. */
   all?: boolean;
 }
@@ -40,14 +42,15 @@ export async function readReport(log: ListLog, list: List, period: Period = {}):
   const parts = await currentParts(log, list);
   const { revision: latest, doneRevision } = (await listById(log.store.db, list.id)) ?? list;
   const revision = Math.min(period.revision ?? latest, latest);
+  const told = period.after ? (period.sinceRevision ?? revision) : doneRevision;
   for (const part of parts) {
     const { view, position } = part;
     const start = period.after ? ((await sequenceOf(period.after, view)) ?? position.start) : position.done;
     const until = Math.min((await sequenceOf(period.until, view)) ?? Infinity, position.followed);
     // A period that ends before the mark has nothing left to do.
     const after = Math.min(start, period.after ? position.followed : until);
-    const stillOpen = and(ofList(list.id, view), gt(watches.outdated, doneRevision), lte(watches.outdated, revision));
-    const outdated = period.after ? [] : await view.db.select().from(watches).where(stillOpen);
+    const stillOpen = and(ofList(list.id, view), gt(watches.outdated, told), lte(watches.outdated, revision));
+    const outdated = told >= revision ? [] : await view.db.select().from(watches).where(stillOpen);
     shares.push({ ...part, after, until, outdated, watchesOf: (iris) => watchesOf(list.id, view, iris) });
   }
   return { ...(await reportOn(shares, period.all)), revision };

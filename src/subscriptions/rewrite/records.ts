@@ -14,12 +14,13 @@ import {
   vocabulariesNamed,
   withVocabularies,
 } from "../input/heading-field.js";
-import { isBroken, isReadable, numberReader } from "../input/records.js";
+import { isBroken, numberReader } from "../input/records.js";
 import type { Matcher } from "../matching/match.js";
 import { vocabulariesIn } from "../matching/vocabularies.js";
 import { judge, type Question, type Verdict } from "./judge.js";
 import { XmlText } from "./marcxml.js";
 import type { Review, Rewrite } from "./result.js";
+import { decoded, encoded, isReadable } from "../input/encoding.js";
 
 const BATCH = 1000;
 const MOST_KEPT = 200_000;
@@ -56,7 +57,7 @@ export class RecordRewriter {
     };
     try {
       for await (const readings of xml ? readXml(xml.keeping(textOf(source)), source.name) : readBinary(source.bytes)) {
-        for (const reading of readings) batch.push(reading);
+        for (const reading of readings) batch.push(decoded(reading));
         if (batch.length >= BATCH) await flush();
       }
       await flush();
@@ -88,7 +89,7 @@ export class RecordRewriter {
       else if (flaw && record.fields.some((field) => mayBeControlled(field) && !isReadable(reading, field)))
         review({ reason: `The text of some headings cannot be read: ${flaw}.` });
 
-      const replacements = new Map<number, string>();
+      const [replacements, fields] = [new Map<number, string>(), new Map<number, Buffer>()];
       for (const [position, { data, doubt, matched }] of verdicts) {
         counts.headings++;
         if (matched) counts.matched++;
@@ -96,14 +97,16 @@ export class RecordRewriter {
         if (data === undefined) continue;
         const field = record.fields[position]!;
         const [corrected, otherScript] = [marcKey({ tag: field.tag, data }), otherScriptOf(record, field)];
-        if (bytes && record.leader[9] !== "a" && /[^\x1f -~]/.test(data))
+        const binary = bytes && encoded(reading, position, data);
+        if (binary) fields.set(position, binary);
+        if (bytes && !binary)
           review({ reason: `The record is in MARC-8, and the field should become ${corrected}` }, field);
         else replacements.set(position, data);
         if (otherScript) review({ reason: `It is the other script of a field that becomes ${corrected}` }, otherScript);
       }
       xml?.noteDeclarations(reading);
       const piece =
-        replacements.size > 0 && (xml ? xml.rewritten(reading, replacements) : replaceFields(bytes!, replacements));
+        replacements.size > 0 && (xml ? xml.rewritten(reading, replacements) : replaceFields(bytes!, fields));
       xml?.pass(reading);
       if (piece === undefined)
         review({ reason: "With its new headings, the record would be longer than binary MARC allows." });

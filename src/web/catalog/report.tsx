@@ -57,6 +57,7 @@ async function changes(call: Call, at: Opened, report: Report): Promise<Html> {
   // Every link names this very report, so that what is published meanwhile changes no page, download or mark.
   const same = new URLSearchParams({ until: writeCursor(report.until), revision: String(report.revision) });
   if (!isOpenWork) same.set("since", writeCursor(report.after));
+  if (search.has("sinceRevision")) same.set("sinceRevision", search.get("sinceRevision")!);
   if (call.query.flag("all")) same.set("all", "true");
   const byAction = grouped(report.rows, ({ action }) => action);
   const actions = (Object.keys(ACTIONS) as Action[]).filter((action) => byAction.has(action));

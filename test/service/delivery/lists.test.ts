@@ -79,6 +79,29 @@ test("a list's mail tells the net change, links to the report, and keeps the man
   expect(text).not.toContain(manage);
 });
 
+test("an entry that is out of date when it is first matched is mailed, once", async () => {
+  const dataset = await started();
+  await rename(dataset, { a: "A2" });
+  const { manage } = await listOf([dataset], ["never1", "never2"]);
+  await json(
+    order(`${manage}/subscriptions`, { channel: "email", address: "new@example.org", schedule: "immediately" }),
+  );
+  await service.settled();
+  await succeeded(fetch(/http\S+confirm\S+/.exec(mailer.kept!.pop()!.text)![0], { method: "POST" }));
+  await service.settled();
+
+  await json(order(`${manage}/entries`, { entries: ["A", "Felines"] }, { "content-type": "application/json" }));
+  await service.pass(DAY);
+  expect(mailer.kept!.splice(0)).toMatchObject([{ text: expect.stringContaining("- Renamed: “A” → “A2”\n") }]);
+  await dataset.publish(':cats a skos:Concept; skos:prefLabel "Cats"; skos:altLabel "Felines" .', { partial: true });
+  await service.pass(DAY);
+  await service.pass(DAY);
+  expect(mailer.kept).toMatchObject([{ subject: "1 change in “Ours”" }]);
+  const { rows } = await json(/http\S+report\S+/.exec(mailer.kept!.pop()!.text)![0]);
+  expect(rows).toMatchObject([{ change: "Out of date", oldHeading: "Felines", newHeading: "Cats" }]);
+  await succeeded(fetch(manage, { method: "DELETE" }));
+});
+
 test("a wanted heading is told to its asker alone, once", async () => {
   const [dataset, asker, other] = [await started(), await subscriber(), await subscriber()];
   const lists = [await listOf([dataset], [], ["Solarpunk"]), await listOf([dataset], ["a"])];

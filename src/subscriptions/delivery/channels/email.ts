@@ -47,8 +47,8 @@ If it was not you, do nothing. No changes will be sent.
   },
 
   async compose(post, subscription, { title, digest }) {
-    const { bookmark, lines, total, links } = await digest(subscription.bookmark);
-    if (lines.length === 0) return { bookmark };
+    const { bookmark, revision, lines, total, links } = await digest(subscription.bookmark);
+    if (lines.length === 0) return { bookmark, revision };
     const amount = total === undefined ? `More than ${lines.length} changes` : counted(total, "change");
     const subject = `${amount} in ${quoted(title)}`;
     const rest =
@@ -61,7 +61,12 @@ If it was not you, do nothing. No changes will be sent.
     ];
     return {
       bookmark,
-      message: { id: messageId(subscription, bookmark), subject, body: `${paragraphs.join("\n\n")}\n` },
+      revision,
+      message: {
+        id: messageId(subscription, `${bookmark} ${revision}`),
+        subject,
+        body: `${paragraphs.join("\n\n")}\n`,
+      },
     };
   },
 
