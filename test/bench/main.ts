@@ -20,6 +20,7 @@ import { harvesting } from "./harvesting.js";
 import { following } from "./following.js";
 import { delivery } from "./delivery.js";
 import { edits } from "./edits.js";
+import { keeping } from "./keeping.js";
 import { proxy } from "./proxy.js";
 import { rates } from "./rates.js";
 import { replicas } from "./replicas.js";
@@ -49,6 +50,7 @@ const suites: Record<string, (setting: Setting) => Promise<void>> = {
   rewriting,
   following,
   harvesting,
+  keeping,
 };
 
 const { values, positionals } = parseArgs({
