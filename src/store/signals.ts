@@ -10,7 +10,8 @@ export class Signals {
   constructor(
     private readonly others?: {
       send(message: string): Promise<unknown>;
-      listen(receive: (message: string) => void): Promise<unknown>;
+      /** `receive` gets no message when there is news of unknown topics. */
+      listen(receive: (message?: string) => void): Promise<unknown>;
     },
   ) {}
 
@@ -54,9 +55,9 @@ export class Signals {
   }
 
   private async listen(): Promise<void> {
-    // A standby server cannot listen. Looking in has to do there.
+    // While the database is away, looking in has to do.
     this.listening ??= this.others
-      ?.listen((message) => this.emit(message.split("\n")))
+      ?.listen((message) => this.emit(message?.split("\n") ?? (this.emitter.eventNames() as string[])))
       .catch(() => (this.listening = undefined));
     await this.listening;
   }

@@ -23,7 +23,7 @@ test.skipIf(!isInstalled("systemd-analyze"))("systemd finds nothing wrong with t
 describe.skipIf(!hasNginx)("the printed unit's command behind the printed nginx configuration", () => {
   const [ROOT, DATASET] = [`${SITE}/changes`, `${SITE}/changes/datasets/set`];
   const PAGE = `${DATASET}/history/pages/1`;
-  const dump = Array.from({ length: 250 }, (_, n) => `<urn:x:${n}> <urn:x:p> "${"x".repeat(5000)}" .\n`);
+  const dump = Array.from({ length: 250 }, (_, n) => `<urn:x:${n}> <urn:x:p> "${n}" .\n`);
   let database: Awaited<ReturnType<typeof createDatabase>>;
   let server: Awaited<ReturnType<typeof serve>>;
   let nginx: Awaited<ReturnType<typeof startNginx>>;
@@ -50,7 +50,9 @@ describe.skipIf(!hasNginx)("the printed unit's command behind the printed nginx 
     server = await serve(database.env, unitOptions());
     nginx = await startNginx(server.url);
     // It is larger than nginx lets through by default.
-    expect((await publish(dump)).headers.get("location")).toBe(`${DATASET}/releases/1`);
+    expect((await publish([...dump, "# padding\n".repeat(120_000)])).headers.get("location")).toBe(
+      `${DATASET}/releases/1`,
+    );
   });
   afterAll(async () => {
     await nginx.stop();
@@ -110,7 +112,7 @@ describe.skipIf(!hasNginx)("the printed unit's command behind the printed nginx 
     for (const [index, url] of finished.entries())
       expect(await get(url)).toMatchObject({ status: 200, cache: "HIT", body: first[index]!.body });
     const file = first.at(-1)!.body;
-    expect(String(gunzipSync(file))).toBe(dump.toSorted().join(""));
+    expect(String(gunzipSync(file)).split(/^/m).sort()).toEqual(dump.toSorted());
     expect(await get(baseline, { range: "bytes=100-" })).toMatchObject({ status: 206, body: file.subarray(100) });
     for (const url of [`${DATASET}/history`, list.manage]) expect((await get(url)).status).toBe(502);
     await get(`${ROOT}/health`);

@@ -129,11 +129,11 @@ test("the log is JSON that tells what happened; neither it, the metrics nor an e
     { level: "info", msg: "stopped" },
   ])
     expect(lines).toContainEqual(expect.objectContaining(line));
-  const keys = [list.manage, list.id, ...subscriptions.map(({ id }) => id)].map((url) => url.split("/").at(-1));
+  const keys = [list.manage, list.read, ...subscriptions.map(({ id }) => id)].map((url) => url.split("/").at(-1));
   const secrets = [token, ...keys, subscriptions[0].secret, database.env.DATABASE_URL];
-  const everything = [log, stderr, ...told].join("\n");
+  const everything = [log, stderr, ...told].join("\n").split("\n");
   for (const secret of [...secrets, "@example.org", "smtp-password", "secret-path", "source-key", "Private", "params:"])
-    expect(everything).not.toContain(secret);
+    expect(everything.filter((line) => line.includes(secret))).toEqual([]);
 });
 
 test("--allow-private-callbacks lets anyone's callback be private, and no harvest", async () => {

@@ -78,7 +78,7 @@ describe("every operation in the OpenAPI document", () => {
       json(send("POST", `${path}/subscriptions`, undefined, JSON.stringify({ channel, address })));
     const { id } = await subscribe(list.manage, "email", "reader@example.org");
     await subscribe("/datasets/mine", "webhook", "https://example.org/secret-path");
-    const [manage, read, subscription] = [list.manage, list.id, id].map((url) => url.split("/").at(-1));
+    const [manage, read, subscription] = [list.manage, list.read, id].map((url) => url.split("/").at(-1));
     keys = { manage, read, subscription };
   });
 
@@ -138,7 +138,9 @@ describe("every operation in the OpenAPI document", () => {
         }
       if (!isList) continue;
       const { status } = await send(method, at(path, method === "GET" ? keys.manage : keys.read));
-      expect(`${method} ${path} ${status}`).toMatch(method === "GET" ? / 200$/ : / 403$/);
+      // The list's feed is empty, and so has no page.
+      const expected = method !== "GET" ? 403 : path.endsWith("/pages") ? 404 : 200;
+      expect([method, path, status]).toEqual([method, path, expected]);
     }
     expect(await everyRow()).toEqual(before);
   });

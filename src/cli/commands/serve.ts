@@ -64,7 +64,7 @@ export async function serveUntilStopped(
 
 function processMetrics(): Registry {
   const register = new Registry();
-  collectDefaultMetrics({ register, eventLoopMonitoringPrecision: 100 });
+  collectDefaultMetrics({ register });
   // Anyone may read the metrics, and need not learn which flaws of Node.js to try.
   register.removeSingleMetric("nodejs_version_info");
   return register;

@@ -17,7 +17,7 @@ export interface Read {
 }
 
 const BATCH = 200;
-/** For a standby database, which passes no signals on. */
+/** For a signal that was lost. */
 const LOOK_IN_MS = 5000;
 /** For what no release tells of, such as a list that was deleted. */
 const RECHECK_MS = 60_000;
