@@ -17,7 +17,8 @@ export class TextHeap {
   write(text: string | Buffer, chain = NONE): number {
     const most = typeof text === "string" ? text.length * 3 + 1 : text.length;
     if (this.used + most >= (this.blocks.at(-1)?.length ?? 0)) {
-      this.blocks.push(Buffer.allocUnsafe(Math.max(most, BLOCK_BYTES)));
+      // Blocks start small, since an edit has a heap of its own.
+      this.blocks.push(Buffer.allocUnsafe(Math.max(most, Math.min(4 * this.bytes, BLOCK_BYTES))));
       this.used = 0;
     }
     const block = this.blocks.at(-1)!;

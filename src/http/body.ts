@@ -1,3 +1,4 @@
+import type { HttpBindings } from "@hono/node-server";
 import type { ZodType } from "zod";
 import { limits } from "../base/limits.js";
 import { messageOf, Problem } from "../base/problem.js";
@@ -11,6 +12,9 @@ const NAME = "The request body";
 const LONG = 20_000;
 
 export function bodyOf(call: Call): Source {
+  const { incoming } = (call.http.env ?? {}) as Partial<HttpBindings>;
+  // Making a web stream of a body that has all arrived would cost more than an edit does.
+  if (incoming?.complete && incoming.readableFlowing === null) return { name: NAME, bytes: incoming };
   const { body } = call.http.req.raw;
   return body ? { name: NAME, bytes: body } : sourceOf(NAME, "");
 }

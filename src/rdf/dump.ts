@@ -50,7 +50,7 @@ export class Dump {
 
   /** The same, for a reader that can tell from the bytes that it has no use for most of them. */
   async *rawEntities(genidBase: string): AsyncGenerator<RawEntity[]> {
-    await this.nameBlankNodes(genidBase);
+    if (this.waiting.length > 0) await this.nameBlankNodes(genidBase);
     for await (const groups of this.bySubject.rawGroups())
       yield groups.map(([iri, bytes]) => ({ iri: checkedIri(iri), bytes }));
     this.close();

@@ -17,7 +17,8 @@ export async function afterReleases({ store, report }: Log, name: string, releas
   }
 }
 
-function outdatesStatistics({ first, last }: Release): boolean {
-  const doubled = last >= 256 && Math.floor(Math.log2(last)) > Math.floor(Math.log2(first - 1));
-  return doubled || last - first >= 50_000;
+function outdatesStatistics({ number, first, last }: Release): boolean {
+  const doubled = (from: number, to: number): boolean =>
+    to >= 256 && Math.floor(Math.log2(to)) > Math.floor(Math.log2(from));
+  return doubled(first - 1, last) || doubled(number - 1, number) || last - first >= 50_000;
 }

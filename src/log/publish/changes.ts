@@ -36,6 +36,10 @@ export interface Change extends Omit<Incoming, "description"> {
  */
 export type Claim = "retires" | "replaces" | "withdrawn" | "reinstates";
 
+type Spooled = [Omit<Change, "text">, Buffer];
+
+const FEW = 4;
+
 /** The changes of one release, which may not fit in memory, and what they say about each other, which does. */
 export class Changes {
   readonly tally = { created: 0, changed: 0, deleted: 0, triples: 0 };
@@ -43,6 +47,8 @@ export class Changes {
   readonly claims = new Map<string, Map<string, Claim>>();
   /** Whether any description speaks of a retirement or of successors that are news. */
   announcing = false;
+  /** The first, while they are as few as an edit's. */
+  private readonly few: Change[] = [];
   private readonly spool = new TextSpool<Omit<Change, "text">>();
   private readonly labels = new Map<string, Headings>();
   private readonly labelsWanted = new Set<string>();
@@ -50,12 +56,14 @@ export class Changes {
   constructor(private readonly context: Context) {}
 
   async *batches(): AsyncGenerator<Change[]> {
-    for await (const batch of this.spool.batches())
-      yield batch.map(([change, text]) => Object.assign(change, { text }));
+    if (this.few.length > 0) yield [...this.few];
+    for await (const batch of this.spool.batches()) yield batch.map(withText);
   }
 
   add(entities: Incoming[], current: Map<string, Current>): void {
-    this.spool.add(entities.map((entity) => [this.toChange(entity, current.get(entity.iri)), entity.text]));
+    const made = entities.map((entity): Spooled => [this.toChange(entity, current.get(entity.iri)), entity.text]);
+    if (this.spool.length === 0 && this.few.length + made.length <= FEW) this.few.push(...made.map(withText));
+    else this.spool.add(made);
   }
 
   /** Adds entities with their descriptions as they are, for what may have changed around them. */
@@ -139,4 +147,8 @@ export class Changes {
 
 function lineCount(description: string): number {
   return description ? countLineEnds(description) + 1 : 0;
+}
+
+function withText([change, text]: Spooled): Change {
+  return Object.assign(change, { text });
 }

@@ -1,3 +1,4 @@
+import { setTimeout } from "node:timers/promises";
 import { Problem } from "../../base/problem.js";
 import type { Release } from "../../store/schema/log.js";
 import type { Session, Store } from "../../store/store.js";
@@ -32,6 +33,8 @@ interface Waiting extends Edit {
 
 const MOST_EDITS = 100;
 const MOST_BYTES = 2_000_000;
+/** Each release takes a millisecond. Once their times are this far ahead of the clock, edits wait for it. */
+const MOST_LEAD_MS = 10_000;
 
 const queues = new WeakMap<Store, Map<string, Waiting[]>>();
 
@@ -66,6 +69,8 @@ async function workOff(log: Log, name: string, byName: Map<string, Waiting[]>): 
     }
     if (group.members.length === 0) await alone(log, name, queue.splice(0, 1));
     else void afterReleases(log, name, group.releases).then(() => group.answer());
+    const lead = (group.releases.at(-1)?.published.getTime() ?? 0) - log.clock().getTime();
+    if (lead > MOST_LEAD_MS) await setTimeout(group.releases.length);
   }
   byName.delete(name);
 }

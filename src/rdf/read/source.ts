@@ -1,4 +1,4 @@
-import { pipeline, Readable } from "node:stream";
+import { pipeline } from "node:stream";
 import { createGunzip } from "node:zlib";
 import { messageOf, Problem } from "../../base/problem.js";
 import { figure } from "../../base/wording.js";
@@ -87,7 +87,10 @@ function linesBeforeBadByte(chunk: Uint8Array): number {
 }
 
 export function sourceOf(name: string, text: string): Source {
-  return { name, bytes: Readable.from([Buffer.from(text)]) };
+  async function* bytes(): AsyncGenerator<Uint8Array> {
+    yield Buffer.from(text);
+  }
+  return { name, bytes: bytes() };
 }
 
 /** All of a source that has to be held whole, refused past `most` characters. */
