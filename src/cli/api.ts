@@ -1,7 +1,8 @@
 import { MINUTE } from "../base/duration.js";
 import { Problem } from "../base/problem.js";
 import { counted } from "../base/wording.js";
-import type { ServiceParts } from "../http/service.js";
+import type { Route } from "../http/route.js";
+import type { Service, ServiceParts } from "../http/service.js";
 import { createOutbound } from "../net/client.js";
 import { retrying, Transient, waitAskedFor } from "../net/retry.js";
 import { type DatabaseOptions, reachDatabase } from "./database.js";
@@ -88,15 +89,20 @@ function remoteApi(url: string, token: string | undefined, env = process.env): A
 
 const STEPS = { comparing: "Comparing", writing: "Writing" };
 
-export async function inProcessApi(service: ServiceParts): Promise<Api> {
-  const { createApp } = await import("../http/app.js");
+/** Loads the routes that a command needs. Without it, all of them are loaded. */
+type LoadRoutes = () => Promise<Route[]>;
+
+export async function inProcessApi(service: ServiceParts, loadRoutes?: LoadRoutes): Promise<Api> {
   const baseUrl = "http://127.0.0.1:8080";
-  const app = createApp({
+  const whole: Service = {
     ...service,
     baseUrl,
     stopping: new AbortController().signal,
     onProgress: (step, done) => showProgress(`${STEPS[step]} ${counted(done, "entity", "entities")}`),
-  });
+  };
+  const app = loadRoutes
+    ? (await import("../http/api.js")).createApi(whole, await loadRoutes())
+    : (await import("../http/app.js")).createApp(whole);
   return new Api((path, init) => app.fetch(new Request(baseUrl + path, init)), service.ownerSecret);
 }
 
@@ -104,7 +110,7 @@ export async function inProcessApi(service: ServiceParts): Promise<Api> {
 export async function withApi(
   options: ConnectionOptions,
   work: (api: Api) => Promise<void>,
-  { creates = false } = {},
+  { creates = false, routes }: { creates?: boolean; routes?: LoadRoutes } = {},
 ): Promise<void> {
   if (options.server) return work(remoteApi(options.server, process.env.TRACINGS_TOKEN));
   const reached = await reachDatabase(options, !creates);
@@ -112,7 +118,7 @@ export async function withApi(
   if ("secret" in reached) return work(remoteApi(reached.url, reached.secret, {}));
   try {
     const { localService } = await import("./local-service.js");
-    await work(await inProcessApi(localService(reached, options.allowPrivate)));
+    await work(await inProcessApi(localService(reached, options.allowPrivate), routes));
   } finally {
     await reached.close();
   }

@@ -1,4 +1,5 @@
 #!/usr/bin/env node
+import { setFlagsFromString } from "node:v8";
 import { Command } from "commander";
 import { messageOf, Problem } from "../base/problem.js";
 import { safeErrorText } from "../base/secrets.js";
@@ -22,6 +23,9 @@ import { addKeepingCommands } from "./keeping-commands.js";
 import { offerOut, printingToOut } from "./out-option.js";
 import { syncing, verifying } from "./replica-options.js";
 import { tell } from "./terminal.js";
+
+// V8 takes the objects of a dump's first batches for long-lived, and would then keep every later batch's text as well.
+setFlagsFromString("--no-allocation-site-pretenuring");
 
 const program = new Command("tracings").description("Change management for library authority data").version(version);
 

@@ -1,13 +1,11 @@
-import { STATUS_CODES } from "node:http";
 import { type Context, Hono, type MiddlewareHandler } from "hono";
 import { cors } from "hono/cors";
 import { Problem } from "../base/problem.js";
 import { withoutSecrets } from "../base/secrets.js";
-import { outageOf } from "../store/outages.js";
 import { wantsPage } from "../web/page.js";
 import { problemPage } from "../web/pages/problem.js";
 import { addPages } from "../web/site.js";
-import { authorise } from "./access.js";
+import { addRoutes, problemOf, problemResponse } from "./api.js";
 import { linkToFeeds } from "./links.js";
 import { sendJson } from "./reply.js";
 import { Call, type Route } from "./route.js";
@@ -88,14 +86,7 @@ const routes: Route[] = [
 export function createApp(service: Service, observer?: MiddlewareHandler): Hono {
   const api = new Hono();
   addPages(api, service, routes);
-  for (const route of routes) {
-    api.on(route.method, route.path, async (http) => {
-      const call = new Call(service, http);
-      await authorise(call, route);
-      if (route.method !== "get" && !route.anyQuery) call.query.allowOnly(route.query ?? []);
-      return route.handle(call);
-    });
-  }
+  addRoutes(api, service, routes);
 
   const { pathname } = new URL(service.baseUrl);
   const app = new Hono({ strict: false });
@@ -141,19 +132,6 @@ export function createApp(service: Service, observer?: MiddlewareHandler): Hono 
         : new Problem(`There is nothing at ${path}.`, 404),
     );
   });
-  app.onError((error, http) => {
-    if (error instanceof Problem) return refuse(http, error);
-    service.report(error);
-    return refuse(http, outageOf(error) ?? new Problem("The service failed. Its log has the cause.", 500));
-  });
+  app.onError((error, http) => refuse(http, problemOf(error, service)));
   return app;
-}
-
-function problemResponse({ status, message, members, headers }: Problem): Response {
-  const document = { type: "about:blank", title: STATUS_CODES[status], status, detail: message, ...members };
-  const challenge = status === 401 ? { "www-authenticate": "Bearer" } : undefined;
-  return new Response(JSON.stringify(document), {
-    status,
-    headers: { "content-type": "application/problem+json", "cache-control": "no-store", ...challenge, ...headers },
-  });
 }

@@ -21,6 +21,7 @@ export const NAMESPACE = "https://authorities.example.org/subjects/";
 const SKOS = "http://www.w3.org/2004/02/skos/core#";
 const DCT = "http://purl.org/dc/terms/";
 const SYLLABLES = "ba ce di fo gu ha je ki lo mu na pe qui ro su ta ve wi xo zu mé rö ša li".split(" ");
+const WORDS = SYLLABLES.map((a) => SYLLABLES.map((b) => SYLLABLES.map((c) => a + b + c)));
 
 /** Mulberry32: numbers from 0 to 1 that follow from the seed alone. */
 export function randomFrom(seed: number) {
@@ -33,8 +34,11 @@ export function randomFrom(seed: number) {
 }
 
 export function words(random: () => number, count: number) {
-  const syllable = () => SYLLABLES[Math.floor(random() * SYLLABLES.length)];
-  return Array.from({ length: count }, () => `${syllable()}${syllable()}${syllable()}`).join(" ");
+  const syllable = () => Math.floor(random() * SYLLABLES.length);
+  const word = () => WORDS[syllable()][syllable()][syllable()];
+  let text = word();
+  while (--count > 0) text += ` ${word()}`;
+  return text;
 }
 
 function describe(number: number, revised: boolean, shape: DumpShape) {

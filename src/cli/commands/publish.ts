@@ -1,4 +1,5 @@
 import type { PublishResult } from "../../formats/outcome.js";
+import type { Route } from "../../http/route.js";
 import { formOf } from "../../http/upload.js";
 import type { Source } from "../../rdf/read/source.js";
 import { type Api, type ConnectionOptions, datasetPath, withApi } from "../api.js";
@@ -23,6 +24,8 @@ interface DumpOptions extends ReleaseOptions {
 
 type Part = [field: "file" | "context" | "successors", source: Source];
 
+const routes = async (): Promise<Route[]> => (await import("../../http/routes/publishing.js")).publishingRoutes;
+
 export async function publish(
   dataset: string,
   paths: string[],
@@ -33,7 +36,7 @@ export async function publish(
   if (successors) parts.push(["successors", await inputFile(successors)]);
   for (const path of paths) parts.push(["file", await inputFile(path)]);
   const work = async (api: Api): Promise<void> => printResult(await sendDump(api, dataset, parts, dumpOptions), json);
-  await withApi({ data, server, allowPrivate }, work, { creates: true });
+  await withApi({ data, server, allowPrivate }, work, { creates: true, routes });
 }
 
 export function sendDump(api: Api, dataset: string, parts: Part[], options: DumpOptions): Promise<PublishResult> {
