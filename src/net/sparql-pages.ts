@@ -34,6 +34,11 @@ export class Shifted extends Transient {
   }
 }
 
+/** The store's own order is much the quicker, and steady in nearly all. Where it shifts, as Virtuoso's can, sorting is sure. */
+export function inSteadyOrder<T>(walk: (sorted: boolean) => Promise<T>): Promise<T> {
+  return walk(false).catch((error: unknown) => (error instanceof Shifted ? walk(true) : Promise.reject(error)));
+}
+
 /**
  * The triples that match a pattern, page by page, from a position that is moved along. Nothing rests on a page being
  * full: the walk ends at the number of rows that was counted. Each page repeats the last row of the one before, which

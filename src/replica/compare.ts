@@ -2,6 +2,7 @@ import { chunks, grouped } from "../base/collections.js";
 import { Grouper } from "../base/grouper.js";
 import { limits } from "../base/limits.js";
 import { Problem } from "../base/problem.js";
+import { inSteadyOrder } from "../net/sparql-pages.js";
 import { entityTag, FALLBACK_GENID_BASE } from "../rdf/blank/skolem.js";
 import { digestOf, formatDigest, parseDigest } from "../rdf/digest.js";
 import { iriOf, isBlank, subjectOf } from "../rdf/terms.js";
@@ -37,10 +38,12 @@ export async function compare(
   );
   const theirs = await fetchDigests(feed, at, buckets.depth);
   const tally = new Tally(buckets.genidBase, target.byValue ? valueKey : (line) => line);
+  const { ours, held, blank } = await inSteadyOrder((sorted) => scan(target.lines!(sorted), buckets, onTriples));
   const mend = rowsOf(tally.removed, tally.added, formatDigest(sum(theirs.values())));
-  const [held, byTag] = [new HeldLines(), new Grouper(BUDGET)];
+  const byTag = new Grouper(BUDGET);
   try {
-    const ours = await scan(target.lines(), held, buckets, tally, onTriples);
+    tally.comparison.triples = held.count + blank.count;
+    for await (const lines of blank.lines()) tally.dropBlankNodes(lines);
     const all = new Set([...ours.keys(), ...theirs.keys()]);
     const suspect = new Set(
       [...all].filter((name) => formatDigest(ours.get(name) ?? 0n) !== formatDigest(theirs.get(name) ?? 0n)),
@@ -61,29 +64,33 @@ export async function compare(
     throw error;
   } finally {
     held.close();
+    blank.close();
     byTag.close();
   }
 }
 
-/** Reads the replica once, holding its lines and summing them by bucket. */
+/** Reads the replica once, summing its lines by bucket. Those about blank nodes are in none, and are held apart. */
 async function scan(
   lines: AsyncIterable<string[]>,
-  held: HeldLines,
   buckets: Buckets,
-  tally: Tally,
   onTriples?: (count: number) => void,
-): Promise<Map<string, bigint>> {
-  const digests = new Map<string, bigint>();
-  for await (const batch of lines) {
-    tally.comparison.triples += batch.length;
-    onTriples?.(tally.comparison.triples);
-    tally.dropBlankNodes(batch.filter(isBlank));
-    const named = batch.filter((line) => !isBlank(line));
-    held.add(named);
-    for (const [name, some] of grouped(named, (line) => buckets.of(line)))
-      digests.set(name, (digests.get(name) ?? 0n) + digestOf(some));
+): Promise<{ ours: Map<string, bigint>; held: HeldLines; blank: HeldLines }> {
+  const [ours, held, blank] = [new Map<string, bigint>(), new HeldLines(), new HeldLines()];
+  try {
+    for await (const batch of lines) {
+      const named = batch.filter((line) => !isBlank(line));
+      blank.add(batch.filter(isBlank));
+      held.add(named);
+      onTriples?.(held.count + blank.count);
+      for (const [name, some] of grouped(named, (line) => buckets.of(line)))
+        ours.set(name, (ours.get(name) ?? 0n) + digestOf(some));
+    }
+    return { ours, held, blank };
+  } catch (error) {
+    held.close();
+    blank.close();
+    throw error;
   }
-  return digests;
 }
 
 function fetchDigests(feed: Feed, at: Checkpoint, depth: number): Promise<Map<string, bigint>> {

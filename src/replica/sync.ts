@@ -1,10 +1,10 @@
-import { setTimeout } from "node:timers/promises";
 import { isDeepStrictEqual } from "node:util";
 import { z } from "zod";
+import { pause } from "../base/pause.js";
 import { Problem } from "../base/problem.js";
 import { counted, figure } from "../base/wording.js";
-import { type Feed, queryOf } from "./feed.js";
 import { Transient } from "../net/retry.js";
+import { type Feed, queryOf } from "./feed.js";
 import { type StepOptions, Steps } from "./steps.js";
 import type { Comparison } from "./tally.js";
 import { type Checkpoint, isWhole, type Part, partOf, type Target } from "./target.js";
@@ -73,7 +73,7 @@ class Run {
   async follow(): Promise<void> {
     const { signal, interval = 250, onNotice } = this.options;
     while (!signal?.aborted) {
-      let pause = interval;
+      let wait = interval;
       try {
         await this.round();
       } catch (error) {
@@ -81,9 +81,9 @@ class Run {
         if (!(error instanceof Transient)) throw error;
         onNotice?.(`${error.message} Still following.`);
         this.at = undefined;
-        pause = Math.max(error.retryAfter, Math.min(10 * interval, PAUSE_AFTER_OUTAGE));
+        wait = Math.max(error.retryAfter, Math.min(10 * interval, PAUSE_AFTER_OUTAGE));
       }
-      await setTimeout(pause, undefined, { signal }).catch(() => {});
+      await pause(wait, signal);
     }
   }
 

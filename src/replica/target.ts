@@ -56,8 +56,8 @@ interface Place {
 export interface TripleTarget extends Place {
   /** Stores the change and `change.to` together. A target that cannot do so at once stores `underway(change)` first. */
   apply(change: Change): Promise<void>;
-  /** What it holds, for verifying and adopting. */
-  lines?: Lines;
+  /** What it holds, for verifying and adopting. If its order shifts, it is asked again for `sorted` lines. */
+  lines?(sorted?: boolean): AsyncIterable<string[]>;
   /** It may give a literal back in another form of the same value, so a change adds again what it would lose by that. */
   byValue?: boolean;
   /** Whether it needs a mend even if its triples are right, as a file does whose lines were reordered. */

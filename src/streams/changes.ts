@@ -3,6 +3,7 @@ import { namesSuccessors } from "../authority/standing.js";
 import { grouped } from "../base/collections.js";
 import { Problem } from "../base/problem.js";
 import type { Addresses } from "../formats/addresses.js";
+import { about, dateTime, integer, link, text } from "../formats/statements.js";
 import { summarise } from "../formats/summary.js";
 import type { View } from "../log/datasets.js";
 import { Workspace } from "../log/edit/workspace.js";
@@ -11,11 +12,11 @@ import type { Activity } from "../log/read/activities.js";
 import type { Filter } from "../log/read/filter.js";
 import { readHistory } from "../log/read/history.js";
 import { isNode } from "../rdf/blank/skolem.js";
-import { type Curie, expand, named } from "../rdf/namespaces.js";
+import { named } from "../rdf/namespaces.js";
 import { excerpt } from "../rdf/read/failure.js";
 import { RELATIVE } from "../rdf/read/options.js";
-import { iriOf, iriTerm, literalTerm, objectOf, subjectOf, toLine, toTriple } from "../rdf/terms.js";
-import { type Element, elementIri, type Feed, timeTerm } from "./element.js";
+import { iriOf, literalTerm, objectOf, subjectOf, toTriple } from "../rdf/terms.js";
+import { type Element, elementIri, type Feed } from "./element.js";
 import type { Posted } from "./intake.js";
 
 const CHANGE = named("tracings:Change");
@@ -38,42 +39,38 @@ export function toElement(activity: Activity, addresses: Addresses): Element {
   const { sequence, published, facet, detail } = activity;
   const { added, removed } = activity.delta!;
   const iri = elementIri(addresses.to("stream"), sequence);
-  const lines: string[] = [];
-  const say = (predicate: Curie, objects: (string | undefined)[], subject = `<${iri}>`): void => {
-    for (const object of objects) if (object) lines.push(toLine(subject, named(predicate), object));
-  };
   const labels = (headings: Headings = {}): string[] =>
-    Object.entries(headings).map(([language, text]) => literalTerm(text, language));
-  const text = (value: string | undefined): string[] => (value ? [literalTerm(value)] : []);
+    Object.entries(headings).map(([language, heading]) => literalTerm(heading, language));
   // ActivityStreams lacks these two types.
   const vocabulary = facet.type === "Merge" || facet.type === "Split" ? "tracings" : "as";
-
-  say("rdf:type", [CHANGE, facet.type === "Deprecate" ? named("emm:Deprecate") : named(`${vocabulary}:${facet.type}`)]);
-  say("rdfs:seeAlso", [iriTerm(addresses.activity(sequence))]);
-  say("as:object", [iriTerm(activity.iri)]);
-  say("as:published", [timeTerm(published)]);
-  say("as:target", namesSuccessors(facet.type) ? (detail.successors ?? []).map(({ iri }) => iriTerm(iri)) : []);
-  say("rdfs:label", text(summarise(activity)));
-  say("tracings:sequence", [literalTerm(String(sequence), "", expand("xsd:integer"))]);
-  say("tracings:status", text(facet.status));
-  say("tracings:classes", facet.classes.map(iriTerm));
-  say("tracings:heading", text(headingOf(detail.headings)));
-  say("tracings:oldHeadings", labels(detail.oldHeadings));
-  say("tracings:newHeadings", labels(detail.oldHeadings && detail.headings));
-  say("tracings:occurred", [detail.occurred && timeTerm(new Date(detail.occurred))]);
-  for (const [index, line] of removed.entries()) {
-    const [statement, [subject, predicate, object]] = [`<${iri}#removed-${index + 1}>`, toTriple(line)];
-    say("tracings:removed", [statement]);
-    say("rdf:subject", [subject], statement);
-    say("rdf:predicate", [predicate], statement);
-    say("rdf:object", [object], statement);
-  }
-  return { iri, sequence, time: published, lines: lines.concat(added), about: [] };
+  const own = about(iri, {
+    "rdf:type": [CHANGE, facet.type === "Deprecate" ? named("emm:Deprecate") : named(`${vocabulary}:${facet.type}`)],
+    "rdfs:seeAlso": link(addresses.activity(sequence)),
+    "as:object": link(activity.iri),
+    "as:published": dateTime(published),
+    "as:target": namesSuccessors(facet.type) ? detail.successors?.map((to) => link(to.iri)) : [],
+    "rdfs:label": text(summarise(activity)),
+    "tracings:sequence": integer(sequence),
+    "tracings:status": text(facet.status),
+    "tracings:classes": facet.classes.map(link),
+    "tracings:heading": text(headingOf(detail.headings)),
+    "tracings:oldHeadings": labels(detail.oldHeadings),
+    "tracings:newHeadings": labels(detail.oldHeadings && detail.headings),
+    "tracings:occurred": detail.occurred ? dateTime(new Date(detail.occurred)) : undefined,
+  });
+  const quoted = removed.flatMap((line, index) => {
+    const [statement, [subject, predicate, object]] = [`${iri}#removed-${index + 1}`, toTriple(line)];
+    return [
+      ...about(iri, { "tracings:removed": link(statement) }),
+      ...about(statement, { "rdf:subject": subject, "rdf:predicate": predicate, "rdf:object": object }),
+    ];
+  });
+  return { iri, sequence, time: published, lines: own.concat(quoted, added), about: [] };
 }
 
 /** A posted graph is the new description of each of its subjects. */
 export async function proposeGraph(context: Context, posted: Posted[]): Promise<Proposal> {
-  const { lines, about, time } = posted[0]!;
+  const { lines, about: outside, time } = posted[0]!;
   if (posted.length > 1) throw refusal(`A dataset takes one graph at a time, and this body has ${posted.length}.`);
   if (lines.some((line) => objectOf(line) === CHANGE))
     throw refusal(
@@ -84,8 +81,8 @@ export async function proposeGraph(context: Context, posted: Posted[]): Promise<
   const relative = lines.flatMap(toTriple).find((term) => term.endsWith(">") && term.includes(`<${RELATIVE}`));
   if (relative) throw refusal(`${excerpt(relative.replace(RELATIVE, ""))} has a relative IRI. Write it in full.`);
   // What is said of the graph, such as who sent it, is no part of the change.
-  const ofGraph = new Set(["<>", ...about.map(objectOf)]);
-  const outsider = about.map(subjectOf).find((subject) => !ofGraph.has(subject));
+  const ofGraph = new Set(["<>", ...outside.map(objectOf)]);
+  const outsider = outside.map(subjectOf).find((subject) => !ofGraph.has(subject));
   if (outsider) throw refusal(`${excerpt(outsider)} is described outside the graph. Move its triples into it.`);
 
   const bySubject = grouped(lines, subjectOf);

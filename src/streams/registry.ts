@@ -1,4 +1,5 @@
 import { eq, type SQL, sql } from "drizzle-orm";
+import { DAY } from "../base/duration.js";
 import { Problem } from "../base/problem.js";
 import { someOf } from "../base/wording.js";
 import { DATASET_NAME } from "../log/datasets.js";
@@ -74,7 +75,7 @@ export async function createStream(db: Database, name: string, holder: Holder, t
   return stream;
 }
 
-const DEFAULT_TIMING: Timing = { keep: 7 * 86_400_000, lateness: 1000 };
+const DEFAULT_TIMING: Timing = { keep: 7 * DAY, lateness: 1000 };
 
 /** Makes a free-standing stream, or changes its timing. Says whether it is new. */
 export function putStream(store: Store, name: string, holder: Holder, given: Partial<Timing>): Promise<boolean> {

@@ -1,3 +1,4 @@
+import { DAY } from "../base/duration.js";
 import type { PeriodCount, Unit } from "../log/days.js";
 import { dayOf, isoDay } from "./wording.js";
 
@@ -14,7 +15,6 @@ export interface Scale {
   periods: Period[];
 }
 
-const DAY = 86_400_000;
 const UNITS: [Unit, days: number][] = [
   ["day", 1],
   ["week", 7],

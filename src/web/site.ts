@@ -6,6 +6,7 @@ import { catalogPages } from "./catalog/index.js";
 import { type Page, requireOwnForm, wantsPage } from "./page.js";
 import { activityPages } from "./pages/activity.js";
 import { apiPages } from "./pages/api.js";
+import { baselinePages } from "./pages/baselines.js";
 import { comparisonPages } from "./pages/comparison.js";
 import { datasetPages } from "./pages/dataset.js";
 import { entityPages } from "./pages/entity.js";
@@ -14,16 +15,19 @@ import { homePages } from "./pages/home.js";
 import { releasePages } from "./pages/releases.js";
 import { searchPages } from "./pages/search.js";
 import { validatorPages } from "./pages/validator.js";
+import { versionPages } from "./pages/versions.js";
 import { publishingPages } from "./publishing/index.js";
 
 const pages: Page[] = [
   ...assetPages,
   ...homePages,
   ...datasetPages,
+  ...baselinePages,
   ...historyPages,
   ...releasePages,
   ...activityPages,
   ...entityPages,
+  ...versionPages,
   ...comparisonPages,
   ...searchPages,
   ...validatorPages,

@@ -10,7 +10,8 @@ import { addToList, createList, deleteList, type List, renameList, viewsOf } fro
 import type { Contents } from "../../subscriptions/lists/plan.js";
 import { writeCsv, XLSX_TYPE } from "../../formats/tables.js";
 import type { ListDocument } from "../../subscriptions/lists/schema.js";
-import { entriesOf, ENTRY_COLUMNS, statusOf } from "../../subscriptions/lists/status.js";
+import { statusOf } from "../../subscriptions/lists/status.js";
+import { entriesOf, ENTRY_COLUMNS } from "../../subscriptions/lists/contents.js";
 import { toMatchResult } from "../../subscriptions/matching/tally.js";
 import { currentParts, matcherFor } from "../../subscriptions/lists/upkeep.js";
 import { mostWanted, stillWanted, wantedEntry, withdrawWanted } from "../../subscriptions/lists/wanted.js";

@@ -1,10 +1,9 @@
 import { Problem } from "../../base/problem.js";
+import { Refusal } from "../../net/retry.js";
+import { countOf, pagesOf } from "../../net/sparql-pages.js";
 import { excerpt } from "../../rdf/read/failure.js";
 import { lineOf, type Solution } from "../../rdf/solutions.js";
 import { encodeIri, iriTerm, isAbsoluteIri, XSD_STRING } from "../../rdf/terms.js";
-import { Refusal } from "../../net/retry.js";
-import { countOf, pagesOf, Shifted } from "../../net/sparql-pages.js";
-import { HeldLines } from "../rows.js";
 import { Endpoint, type StoreOptions } from "./endpoint.js";
 import { withSourceLanguage } from "./languages.js";
 
@@ -52,31 +51,10 @@ export class Graph {
     return countOf(this, pattern);
   }
 
-  /** Every triple. The store's own order is quick, but Virtuoso's can change with the offset. Sorting is slow and sure. */
-  async *lines(): AsyncGenerator<string[]> {
-    const held = await this.read(false).catch((error: unknown) => {
-      if (error instanceof Shifted) return this.read(true);
-      throw error;
-    });
-    try {
-      yield* held.lines();
-    } finally {
-      held.close();
-    }
-  }
-
-  private async read(sorted: boolean): Promise<HeldLines> {
+  async *lines(sorted: boolean): AsyncGenerator<string[]> {
     const typedStrings = await this.keepsTypedStringsApart();
     const toLine = (solution: Solution): string => withSourceLanguage(lineOf(solution, "", typedStrings));
-    const held = new HeldLines();
-    try {
-      const start = { total: await this.count(), rows: 0, sorted };
-      for await (const lines of pagesOf(this, "?s ?p ?o", start, toLine)) held.add(lines);
-      return held;
-    } catch (error) {
-      held.close();
-      throw error;
-    }
+    yield* pagesOf(this, "?s ?p ?o", { total: await this.count(), rows: 0, sorted }, toLine);
   }
 
   /** Where `"a"` and `"a"^^xsd:string` are two terms, no patch would ever delete the second, so it must show as wrong. */

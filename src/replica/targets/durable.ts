@@ -14,7 +14,7 @@ export function lockBeside(path: string, name: string): () => void {
   throw new Problem(`Another client is writing to ${name}.`, 409);
 }
 
-export function ifMissing(error: unknown): undefined {
+function ifMissing(error: unknown): undefined {
   if ((error as NodeJS.ErrnoException).code !== "ENOENT") throw error;
 }
 

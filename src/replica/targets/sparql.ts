@@ -57,8 +57,8 @@ export class SparqlTarget implements TripleTarget {
     return this.graph.count();
   }
 
-  lines(): AsyncIterable<string[]> {
-    return this.graph.lines();
+  lines(sorted = true): AsyncIterable<string[]> {
+    return this.graph.lines(sorted);
   }
 
   async apply(change: Change): Promise<void> {

@@ -12,6 +12,7 @@ import { Lease } from "./lease.js";
 import { planFor } from "./plan.js";
 import { openPoint, savePoint } from "./points.js";
 import { type CrawlOptions, fetcherFor, type Harvester, Run } from "./run.js";
+import { Stages } from "./stages.js";
 
 const FIRST_RETRY = 5 * MINUTE;
 const PROGRESS_MS = 250;
@@ -51,10 +52,10 @@ async function crawl(
   let ticker: NodeJS.Timeout | undefined;
   try {
     const point = await openPoint(store.db, row.dataset, clock(), scheduled);
-    const run = new Run(harvester, lease, row, point, options);
+    const stages = new Stages(new Run(harvester, lease, row, point, options));
     ticker = options.onProgress && showFetching(point, options.onProgress);
     let retryAfter = 0;
-    await run.perform().catch((error: unknown) => {
+    await stages.perform().catch((error: unknown) => {
       if (error instanceof Transient) retryAfter = error.retryAfter;
       point.failure = causeOf(harvester, lease.signal.reason ?? error);
     });
@@ -68,7 +69,7 @@ async function crawl(
     if (lease.signal.aborted) return point;
 
     const failures = point.failure ? row.failures + 1 : 0;
-    const interval = intervalOf(row.definition, run.plan) || Infinity;
+    const interval = intervalOf(row.definition, stages.plan) || Infinity;
     // A first failure is tried again soon, and each further one twice as late, up to the interval.
     const retry = point.ended.getTime() + Math.max(Math.min(FIRST_RETRY * 2 ** (failures - 1), interval), retryAfter);
     const next = point.failure ? retry : Math.max(point.started.getTime() + interval, point.ended.getTime());

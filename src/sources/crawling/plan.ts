@@ -1,12 +1,12 @@
 import { Problem } from "../../base/problem.js";
 import { nameOf } from "../../net/answer.js";
 import type { Fetcher } from "../../net/fetcher.js";
+import { PAGE_ROWS } from "../../net/sparql-pages.js";
 import type { Definition, Plan, SourceKind, Way } from "../../store/schema/crawls.js";
 import { Discovery } from "../discovery/index.js";
 import { ANYTHING, type LoadContext } from "../discovery/look.js";
 import { type Offer, theOffer } from "../discovery/offer.js";
 import { rankOf, withoutVariants } from "../dumps/variants.js";
-import { PAGE_ROWS } from "../../net/sparql-pages.js";
 
 /** Finds the best way in. An earlier plan stands while the documents that led to it are unchanged. */
 export async function planFor(

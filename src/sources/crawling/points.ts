@@ -1,7 +1,7 @@
 import { and, desc, eq, isNull, lt } from "drizzle-orm";
 import { Problem } from "../../base/problem.js";
-import { checkedName, datasetOrNew } from "../../log/datasets.js";
 import { noCounts } from "../../log/counts.js";
+import { checkedName, datasetOrNew } from "../../log/datasets.js";
 import { type CrawlPoint, crawlPoints } from "../../store/schema/crawls.js";
 import type { Database } from "../../store/store.js";
 

@@ -10,8 +10,8 @@ import {
   type Provenance,
 } from "../../store/schema/crawls.js";
 import type { Database } from "../../store/store.js";
-import { PRESETS } from "../presets/table.js";
 import { revokingLease } from "../crawling/lease.js";
+import { PRESETS } from "../presets/table.js";
 
 /** Wakes the schedule. */
 export const CRAWLS_TOPIC = "crawls";

@@ -1,6 +1,6 @@
+import { counted, someOf } from "../../base/wording.js";
 import { nameOf } from "../../net/answer.js";
 import { DEFAULT_RATE } from "../../net/fetcher.js";
-import { counted, someOf } from "../../base/wording.js";
 import type { CrawlDefinition, Definition, Plan, SourceKind, Way } from "../../store/schema/crawls.js";
 import { intervalOf, spellTime } from "./interval.js";
 

@@ -4,9 +4,9 @@ import { Problem } from "../../base/problem.js";
 import { datasetOrNew } from "../../log/datasets.js";
 import type { Upload } from "../../log/intake/formats.js";
 import type { Validators } from "../../net/answer.js";
-import { dumpAllowance, publishWhole } from "../whole.js";
 import { withScratch } from "../scratch.js";
 import type { Source } from "../source.js";
+import { dumpAllowance, publishWhole } from "../whole.js";
 import { type Download, download } from "./download.js";
 import { filesIn } from "./parts.js";
 

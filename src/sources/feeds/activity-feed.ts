@@ -8,7 +8,7 @@ import { ACTIVITY_STREAMS, type ActivityPage, readActivityPage } from "./activit
 import { landmarksOf, Latecomers } from "./latecomers.js";
 import { LoopFinder } from "./loops.js";
 import type { Notice } from "./notice.js";
-import { orderOf, type Order, withMendedTimes } from "./order.js";
+import { type Order, orderOf, withMendedTimes } from "./order.js";
 
 /** Documents, by address, of which one changes whenever the feed does. */
 type Watched = Record<string, Validators>;

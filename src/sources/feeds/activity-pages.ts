@@ -25,7 +25,7 @@ type Json = Record<string, unknown>;
 export const ACTIVITY_STREAMS = "application/activity+json, application/ld+json;q=0.9, application/json;q=0.8";
 
 /** In order of preference. RDF/XML leads because a copy that was cut off never parses. */
-export const RECORD_TYPES = [
+const RECORD_TYPES = [
   "application/rdf+xml",
   "application/n-triples",
   "text/turtle",

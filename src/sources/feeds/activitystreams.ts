@@ -1,11 +1,11 @@
 import { DAY } from "../../base/duration.js";
-import { type Crawl, sinceOf, type Source } from "../source.js";
-import { type ActivityCursor, ActivityFeed, cursorAt } from "./activity-feed.js";
 import { drain } from "../records/drain.js";
-import type { Notice } from "./notice.js";
 import type { Queue } from "../records/queue.js";
 import { isInScope, isListed, nearSuccessor, queueOf } from "../records/scope.js";
 import { queueListed } from "../records/wanted.js";
+import { type Crawl, sinceOf, type Source } from "../source.js";
+import { type ActivityCursor, ActivityFeed, cursorAt } from "./activity-feed.js";
+import type { Notice } from "./notice.js";
 
 /** A feed that is sorted by date files a backdated notice deep among the others. So now and then it is read further back. */
 const SWEEP = { every: 7 * DAY, depth: 90 * DAY };

@@ -1,5 +1,5 @@
-import { Spool } from "../../base/spool.js";
 import { Problem } from "../../base/problem.js";
+import { Spool } from "../../base/spool.js";
 import { ATOM_TYPE } from "../../formats/atom.js";
 import { nameOf, type Validators } from "../../net/answer.js";
 import type { Fetcher } from "../../net/fetcher.js";

@@ -7,15 +7,14 @@ import { linesOf } from "../../rdf/description.js";
 import { Dump } from "../../rdf/dump.js";
 import type { PatchRow } from "../../rdf/patch-reader.js";
 import { iriOf, isBlank, isIri, objectOf, subjectOf } from "../../rdf/terms.js";
-import { type Crawl, sinceOf, type Source } from "../source.js";
-import { type AtomCursor, AtomFeed } from "./atom-feed.js";
-import type { Entry } from "./atom-pages.js";
 import { drain } from "../records/drain.js";
-import type { Notice } from "./notice.js";
-
 import type { Seed } from "../records/queue.js";
 import { readFetched } from "../records/record.js";
 import { nearSuccessor, queueOf } from "../records/scope.js";
+import { type Crawl, sinceOf, type Source } from "../source.js";
+import { type AtomCursor, AtomFeed } from "./atom-feed.js";
+import type { Entry } from "./atom-pages.js";
+import type { Notice } from "./notice.js";
 
 /** A release is made of about this many rows, or after this long. */
 const BATCH = { rows: 200_000, milliseconds: 300_000 };

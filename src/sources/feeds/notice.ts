@@ -1,5 +1,5 @@
 import { limits } from "../../base/limits.js";
-import { type Period, parsePeriod } from "../../base/time.js";
+import { parsePeriod, type Period } from "../../base/time.js";
 import { encodeIri } from "../../rdf/terms.js";
 
 /** A source's word that something happened to a resource. */

@@ -1,14 +1,13 @@
 import { Problem } from "../../base/problem.js";
 import type { Entry } from "../../subscriptions/matching/entries.js";
-import type { Source } from "../source.js";
-
 import { type FeedState, heedFeed } from "../feeds/activitystreams.js";
 import { drain } from "../records/drain.js";
-import { Labels } from "./labels.js";
-import { AUTHORITIES, type Preset, PRESETS } from "./table.js";
 import type { Seed } from "../records/queue.js";
 import { isListed, queueOf } from "../records/scope.js";
 import { irisOf, listedEntries } from "../records/wanted.js";
+import type { Source } from "../source.js";
+import { Labels } from "./labels.js";
+import { AUTHORITIES, type Preset, PRESETS } from "./table.js";
 
 /** A file of the Library of Congress, as far as a catalog uses it. */
 export const preset: Source<FeedState> = {

@@ -2,9 +2,9 @@ import { deserialize, serialize } from "node:v8";
 import { Problem } from "../../base/problem.js";
 import { Turns } from "../../base/turns.js";
 import type { FollowedRecord } from "../../store/schema/records.js";
+import { keyOf } from "../feeds/notice.js";
 import type { Crawl } from "../source.js";
 import type { Failures } from "./failures.js";
-import { keyOf } from "../feeds/notice.js";
 import type { Queue, Seed } from "./queue.js";
 import { nothingNew, proposeVerdicts, type Verdict } from "./verdict.js";
 

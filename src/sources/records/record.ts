@@ -9,8 +9,8 @@ import type { Ask } from "../../net/fetcher.js";
 import { readLines } from "../../rdf/read/index.js";
 import { syntaxOf } from "../../rdf/read/syntaxes.js";
 import type { Copy, FollowedRecord } from "../../store/schema/records.js";
-import type { Crawl } from "../source.js";
 import { keyOf, withoutFragment } from "../feeds/notice.js";
+import type { Crawl } from "../source.js";
 import { RecordDocument } from "./record-document.js";
 
 export type Finding =

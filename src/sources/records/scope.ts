@@ -1,6 +1,6 @@
 import type { Fetcher } from "../../net/fetcher.js";
-import type { Crawl } from "../source.js";
 import { isUnder } from "../feeds/notice.js";
+import type { Crawl } from "../source.js";
 import { Queue, type Seed } from "./queue.js";
 
 /** One per crawl, like the fetcher, so that a load and the feed after it do not count one 404 twice. */

@@ -1,14 +1,15 @@
 import { Iris } from "../../authority/marc/iris.js";
 import { someOf } from "../../base/wording.js";
 import { encodeIri } from "../../rdf/terms.js";
-import { type Entry, entryOf, nameOf } from "../../subscriptions/matching/entries.js";
-import { spellingsOf } from "../../subscriptions/matching/identifiers.js";
 import { openList } from "../../subscriptions/lists/lists.js";
 import { currentParts } from "../../subscriptions/lists/upkeep.js";
-import { readPending, watchedIris } from "../../subscriptions/lists/watches.js";
+import { readPending } from "../../subscriptions/lists/waiting.js";
+import { watchedIris } from "../../subscriptions/lists/watches.js";
+import { type Entry, entryOf, nameOf } from "../../subscriptions/matching/entries.js";
+import { spellingsOf } from "../../subscriptions/matching/identifiers.js";
+import { listsNaming } from "../presets/watchlists.js";
 import type { Crawl } from "../source.js";
 import type { Queue } from "./queue.js";
-import { listsNaming } from "../presets/watchlists.js";
 
 const KNOWN_AGENCIES = new Iris([]);
 

@@ -1,8 +1,8 @@
 import { limits } from "../../base/limits.js";
-import { PAGE_ROWS } from "../../net/sparql-pages.js";
 import { Problem } from "../../base/problem.js";
+import { PAGE_ROWS } from "../../net/sparql-pages.js";
 import { lineOf, TRIPLE } from "../../rdf/solutions.js";
-import { type Endpoint } from "./endpoint.js";
+import type { Endpoint } from "./endpoint.js";
 
 export const WITH_BLANKS = "?s ?p ?o FILTER(isBlank(?s) || isBlank(?o))";
 

@@ -7,8 +7,8 @@ import { Refusal, Transient } from "../../net/retry.js";
 import { countOf } from "../../net/sparql-pages.js";
 import { shallowJson } from "../../rdf/read/nesting.js";
 import { wholeText } from "../../rdf/read/source.js";
-import { iriTerm } from "../../rdf/terms.js";
 import type { Solution } from "../../rdf/solutions.js";
+import { iriTerm } from "../../rdf/terms.js";
 
 const RESULTS = "application/sparql-results+json";
 const LONGEST_URL = 2000;

@@ -2,15 +2,15 @@ import { createReadStream } from "node:fs";
 import { appendFile, stat, truncate } from "node:fs/promises";
 import { join } from "node:path";
 import { Problem } from "../../base/problem.js";
+import { inSteadyOrder, pagesOf, type Position, Shifted } from "../../net/sparql-pages.js";
 import { iriTerm, literalTerm } from "../../rdf/terms.js";
 import type { Definition } from "../../store/schema/crawls.js";
+import { underBothSchemes } from "../feeds/notice.js";
 import { withScratch } from "../scratch.js";
 import type { Crawl, Source } from "../source.js";
 import { dumpAllowance, publishWhole } from "../whole.js";
 import { keepsLabels, rootByRoot, WITH_BLANKS } from "./blank-nodes.js";
 import { Endpoint } from "./endpoint.js";
-import { pagesOf, type Position, Shifted } from "../../net/sparql-pages.js";
-import { underBothSchemes } from "../feeds/notice.js";
 
 interface State {
   scratch?: string;
@@ -31,13 +31,11 @@ export const sparqlSource: Source<State> = {
         copyGraph(crawl, endpoint, path, scratch, sorted, from);
       const { position } = crawl.state ?? {};
       const size = (await stat(path).catch(() => undefined))?.size ?? -1;
-      // The store's own order is much the cheaper, and is steady in nearly all.
-      const unlessShifted = (next: () => Promise<void>) => (error: unknown) =>
-        error instanceof Shifted ? next() : Promise.reject(error);
-      const afresh = (): Promise<void> => copy(false).catch(unlessShifted(() => copy(true)));
-      await (position && position.bytes <= size
-        ? copy(position.sorted, position).catch(unlessShifted(afresh))
-        : afresh());
+      if (!position || position.bytes > size) await inSteadyOrder(copy);
+      else
+        await copy(position.sorted, position).catch((error: unknown) =>
+          error instanceof Shifted ? inSteadyOrder(copy) : Promise.reject(error),
+        );
       await publishWhole(crawl, [{ name: endpoint.name, format: "ntriples", bytes: createReadStream(path) }]);
       return {};
     }),

@@ -1,5 +1,5 @@
-import type { Fetcher } from "../../net/fetcher.js";
 import { checkedAddress } from "../../net/client.js";
+import type { Fetcher } from "../../net/fetcher.js";
 import { checkFeed } from "./emm.js";
 import { type Bounds, type Document, Inspection, type Report } from "./inspection.js";
 import { checkSitemap } from "./sitemap.js";

@@ -1,4 +1,4 @@
-import { setTimeout } from "node:timers/promises";
+import { pause } from "../../base/pause.js";
 import { Problem } from "../../base/problem.js";
 import { nameOf } from "../../net/answer.js";
 import type { Fetcher } from "../../net/fetcher.js";
@@ -49,8 +49,6 @@ async function follow(fetcher: Fetcher, { label, iri, feeds }: Offer, options: W
       if (error.message !== failure) onNotice(`${(failure = error.message)} Trying again.`);
     }
     if (once) return;
-    await setTimeout(failure ? Math.max(interval, PAUSE_AFTER_FAILURE) : interval, undefined, { signal }).catch(
-      () => {},
-    );
+    await pause(failure ? Math.max(interval, PAUSE_AFTER_FAILURE) : interval, signal);
   }
 }

@@ -1,6 +1,6 @@
 import { randomBytes } from "node:crypto";
 import { eq, isNull } from "drizzle-orm";
-import { formatDuration } from "../../base/duration.js";
+import { DAY, formatDuration } from "../../base/duration.js";
 import { limits } from "../../base/limits.js";
 import { Problem } from "../../base/problem.js";
 import { DATASET_NAME, datasetOrNew, type View } from "../../log/datasets.js";
@@ -24,7 +24,7 @@ export interface Registration {
   narrow(view: View, parameters: URLSearchParams): Promise<Narrowing>;
 }
 
-const DEFAULT_KEEP = 90 * 86_400_000;
+const DEFAULT_KEEP = 90 * DAY;
 
 /** Not the runner's engine, so that a registration never waits for a slow query. */
 const checker = new Engine();

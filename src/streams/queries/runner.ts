@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
-import { setTimeout } from "node:timers/promises";
 import { and, eq, isNull, lt, or, sql } from "drizzle-orm";
+import { pause } from "../../base/pause.js";
 import { type Plan, streamQueries as queries } from "../../store/schema/streams.js";
 import { QUERIES_TOPIC } from "../registry.js";
 import { deleteFaded } from "../stored.js";
@@ -58,7 +58,7 @@ async function follow(site: Site, engine: Engine, id: number, plan: Plan, stop: 
       while (!stop.aborted) {
         const wait = (await advance(site, engine, id, stop)) - site.clock().getTime();
         // Resting after a distant step too keeps a busy stream's signals from turning this loop without pause.
-        await setTimeout(Math.min(Math.max(wait, SOONEST_MS), NAP_MS), undefined, { signal: stop }).catch(() => {});
+        await pause(Math.min(Math.max(wait, SOONEST_MS), NAP_MS), stop);
         if (wait > LOOK_IN_MS) break;
       }
     }

@@ -1,4 +1,4 @@
-import { parseDuration } from "../../base/duration.js";
+import { DAY, parseDuration } from "../../base/duration.js";
 import { limits } from "../../base/limits.js";
 import { messageOf } from "../../base/problem.js";
 import type { Window } from "../../store/schema/streams.js";
@@ -6,8 +6,8 @@ import type { Tokens } from "./tokens.js";
 
 export type Shape = Omit<Window, "source">;
 
-const WEEK = 7 * 86_400_000;
-const FIRST_MONDAY = 4 * 86_400_000;
+const WEEK = 7 * DAY;
+const FIRST_MONDAY = 4 * DAY;
 const DEFAULT_STEP = 1000;
 
 /** The last step at or before an instant. Steps are counted from the start of 1970, and weeks from a Monday. */

@@ -6,9 +6,9 @@ import { readHistory } from "../../log/read/history.js";
 import type { Wishes } from "../../store/schema/delivery.js";
 import type { List } from "../../store/schema/lists.js";
 import type { Cursor } from "../lists/cursor.js";
-import { toListActivity } from "../reports/feeds.js";
-import { nextActivities } from "../reports/activities.js";
 import { type ListLog, partsOf } from "../lists/upkeep.js";
+import { nextActivities } from "../reports/activities.js";
+import { toListActivity } from "../reports/feeds.js";
 import { type Bookmark, bookmarkAt, isInLog, type Place, placeOf, placesOf, toBookmark } from "./bookmark.js";
 
 /** What a subscriber follows: a dataset through a filter, or a watch list. */

@@ -1,7 +1,5 @@
+import { DAY, HOUR, MINUTE } from "../../base/duration.js";
 import type { Schedule, Subscription } from "../../store/schema/delivery.js";
-
-const [MINUTE, HOUR] = [60_000, 3_600_000];
-export const DAY = 24 * HOUR;
 
 /** The last of these repeats. */
 const DELAYS = [5000, 30_000, 2 * MINUTE, 10 * MINUTE, 30 * MINUTE, HOUR, 3 * HOUR, 6 * HOUR];

@@ -1,6 +1,6 @@
 import type { Subscription } from "../../store/schema/delivery.js";
-import { linksOf } from "./channel.js";
 import { placesOf } from "./bookmark.js";
+import { linksOf } from "./channel.js";
 import { queryOf } from "./subject.js";
 
 export interface DeliveryState {

@@ -7,11 +7,11 @@ import { readHistory } from "../../log/read/history.js";
 import type { Subscription, Wishes } from "../../store/schema/delivery.js";
 import { datasets } from "../../store/schema/log.js";
 import { writeCursor } from "../lists/cursor.js";
-import { readAddress, titleOfList } from "../reports/feeds.js";
 import { type List, listById } from "../lists/lists.js";
+import { readAddress, titleOfList } from "../reports/feeds.js";
 import { readReport, type ReportRow } from "../reports/report.js";
-import type { Post } from "./channel.js";
 import { type Bookmark, bookmarkAt, placesOf } from "./bookmark.js";
+import type { Post } from "./channel.js";
 import { bookmarkInList, datasetFeed, type Feed, listFeed, placesInList, toCursor } from "./feed.js";
 import { Failure } from "./retry.js";
 

@@ -1,11 +1,12 @@
 import { randomBytes } from "node:crypto";
 import { and, eq, gt, isNull, ne, or, type SQL } from "drizzle-orm";
+import { DAY } from "../../base/duration.js";
 import { sha256 } from "../../base/hash.js";
 import { Problem } from "../../base/problem.js";
 import type { Log } from "../../log/datasets.js";
 import { type Subscription, subscriptions } from "../../store/schema/delivery.js";
 import { type Changes, HEALTHY, QUEUE_TOPIC, UNCLAIMED } from "./queue.js";
-import { DAY, nextTurn } from "./retry.js";
+import { nextTurn } from "./retry.js";
 
 export type Request = Pick<Subscription, "channel" | "address" | "bookmark"> &
   Partial<Pick<Subscription, "datasetId" | "listId" | "wishes" | "schedule" | "hub" | "secret">>;

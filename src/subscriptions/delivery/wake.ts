@@ -2,9 +2,9 @@ import { and, eq, isNotNull, isNull, not, or, sql } from "drizzle-orm";
 import type { Log } from "../../log/datasets.js";
 import { among } from "../../store/conditions.js";
 import { subscriptions, wakeCursors } from "../../store/schema/delivery.js";
+import { lists } from "../../store/schema/lists.js";
 import { datasets } from "../../store/schema/log.js";
 import { listsTouched } from "../reports/activities.js";
-import { lists } from "../../store/schema/lists.js";
 
 /** Marks as waiting the subscribers that new releases may concern. A publisher does none of this. */
 export async function wakeSubscribers({ store: { db }, clock }: Log): Promise<void> {

@@ -1,4 +1,5 @@
-import { setImmediate, setTimeout } from "node:timers/promises";
+import { setImmediate } from "node:timers/promises";
+import { pause } from "../../base/pause.js";
 import { Turns } from "../../base/turns.js";
 import { releaseTopic } from "../../log/datasets.js";
 import type { ChannelName } from "../../store/schema/delivery.js";
@@ -55,13 +56,13 @@ export async function runDelivery(post: Post): Promise<void> {
   /** During a run of releases, a backlog is worked off slowly. One message will then cover many of them. */
   async function giveWayToPublishers(): Promise<void> {
     const end = performance.now() + GIVE_WAY_MS;
-    while (performance.now() < Math.min(end, lastRelease + GATHER_MS)) await setTimeout(GATHER_MS / 4);
+    while (performance.now() < Math.min(end, lastRelease + GATHER_MS)) await pause(GATHER_MS / 4);
   }
 
   async function wake(): Promise<void> {
     await inTurn(() => wakeSubscribers(post));
     await local.send(WORK);
-    await setTimeout(GATHER_MS, undefined, { signal: stopping }).catch(() => {});
+    await pause(GATHER_MS, stopping);
   }
 
   const repeat = async (occasions: AsyncIterable<void>, work: () => Promise<void>): Promise<void> => {

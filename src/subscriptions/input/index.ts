@@ -67,7 +67,7 @@ async function addLinks(statements: AsyncIterable<Statement[]>, views: View[], i
   for (const [iri, uses] of links.byTarget) input.entries.add({ ids: [iri], texts: [], records: subjectsOf(uses) });
 }
 
-export function subjectsOf(statements: Statement[]): string[] {
+function subjectsOf(statements: Statement[]): string[] {
   return [
     ...new Set(
       statements

@@ -3,10 +3,10 @@ import { controlValue, type MarcRecord, type Reading, valuesIn } from "../../aut
 import { readXml } from "../../authority/marc/xml.js";
 import { Problem } from "../../base/problem.js";
 import { type Source, textOf } from "../../rdf/read/source.js";
+import { decoded, isReadable } from "./encoding.js";
 import { headingFieldOf, mayBeControlled, withVocabularies } from "./heading-field.js";
 import type { InputOptions } from "./index.js";
 import type { Input } from "./input.js";
-import { decoded, isReadable } from "./encoding.js";
 
 /** Gives a record's local number, from 001 or from a field such as `907$a`. */
 export function numberReader(field = "001"): (record: MarcRecord) => string | undefined {

@@ -11,7 +11,7 @@ export function writeCursor(cursor: Cursor): string {
     .join(",");
 }
 
-export function isCursor(text: string): boolean {
+function isCursor(text: string): boolean {
   return /^(?:[a-z0-9][a-z0-9._-]*:\d{1,15}(?:,|$))*$/.test(text);
 }
 

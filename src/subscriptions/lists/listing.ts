@@ -5,7 +5,8 @@ import { type List, pendingEntries, type Watch, watches } from "../../store/sche
 import type { Database } from "../../store/store.js";
 import { addToList } from "./lists.js";
 import { type ListLog, partsOf } from "./upkeep.js";
-import { dropCandidates, ofList, type Pending } from "./watches.js";
+import type { Pending } from "./waiting.js";
+import { dropCandidates, ofList } from "./watches.js";
 
 export interface Listing<Row> {
   rows: Row[];

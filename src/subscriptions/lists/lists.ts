@@ -6,10 +6,11 @@ import { listDatasets, type View, viewOf } from "../../log/datasets.js";
 import { type LastInput, type List, lists, pendingEntries, positions, watches } from "../../store/schema/lists.js";
 import type { Database } from "../../store/store.js";
 import type { Entry } from "../matching/entries.js";
-import { type Contents, type Plan, withPlan } from "./plan.js";
 import type { Tally } from "../matching/tally.js";
+import { type Contents, type Plan, withPlan } from "./plan.js";
 import { atPosition, changeList, currentParts, type ListLog, matcherFor, partsOf } from "./upkeep.js";
-import { ofList, savePending, saveWatches } from "./watches.js";
+import { savePending } from "./waiting.js";
+import { ofList, saveWatches } from "./watches.js";
 
 export type { List };
 

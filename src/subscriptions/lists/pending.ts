@@ -1,8 +1,11 @@
 /* Entries that named nothing when they were listed are matched when what they name arrives. */
 import { and, eq, isNotNull, isNull, or, type SQL, sql } from "drizzle-orm";
+import { Lexicon } from "../../authority/lexicon.js";
 import { headingKey } from "../../authority/marc/heading-key.js";
+import { namesOf } from "../../authority/names.js";
 import { addTo, chunks } from "../../base/collections.js";
 import type { View } from "../../log/datasets.js";
+import { currentOf } from "../../log/read/head.js";
 import { readHistory } from "../../log/read/history.js";
 import { among } from "../../store/conditions.js";
 import { type List, lists, pendingEntries } from "../../store/schema/lists.js";
@@ -12,20 +15,8 @@ import { nameOf } from "../matching/entries.js";
 import { type Match, Matcher } from "../matching/match.js";
 import { inRange, notable, type Range, withFacet } from "./scope.js";
 import type { Watches } from "./successors.js";
-import {
-  candidateWatches,
-  dropCandidates,
-  keyOfHeading,
-  keyOfNumber,
-  newWatch,
-  readPending,
-  savePending,
-  saveWatches,
-  watchOf,
-} from "./watches.js";
-import { Lexicon } from "../../authority/lexicon.js";
-import { namesOf } from "../../authority/names.js";
-import { currentOf } from "../../log/read/head.js";
+import { keyOfHeading, keyOfNumber, readPending, savePending } from "./waiting.js";
+import { candidateWatches, dropCandidates, newWatch, saveWatches, watchOf } from "./watches.js";
 
 /** What a dataset has published that a list has not taken in. Its names are indexed. */
 export interface News {

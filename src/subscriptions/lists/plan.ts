@@ -5,11 +5,12 @@ import type { View } from "../../log/datasets.js";
 import { checkFilter } from "../../log/read/filter.js";
 import type { Rule, Watch } from "../../store/schema/lists.js";
 import { type Entry, entryOf } from "../matching/entries.js";
-import { membersOf } from "./hierarchy.js";
 import { isOutdated, type Matcher, type Outcome } from "../matching/match.js";
-import { successorsOf, type Watches } from "./successors.js";
 import { Tally } from "../matching/tally.js";
-import { candidateWatches, MEMBER, newWatch, type Pending, watchOf } from "./watches.js";
+import { membersOf } from "./hierarchy.js";
+import { successorsOf, type Watches } from "./successors.js";
+import type { Pending } from "./waiting.js";
+import { candidateWatches, MEMBER, newWatch, watchOf } from "./watches.js";
 
 /** What is put on a list. */
 export interface Contents {

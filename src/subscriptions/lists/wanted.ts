@@ -4,7 +4,7 @@ import type { View } from "../../log/datasets.js";
 import { type List, lists, pendingEntries, positions } from "../../store/schema/lists.js";
 import { type Entry, entryOf, nameOf } from "../matching/entries.js";
 import { currentParts, type ListLog } from "./upkeep.js";
-import { pendingId } from "./watches.js";
+import { pendingId } from "./waiting.js";
 
 export interface Demand {
   wanted: string;

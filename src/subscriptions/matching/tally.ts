@@ -1,6 +1,6 @@
 import type { Candidate } from "../../store/schema/lists.js";
-import { nameOf } from "./entries.js";
 import type { Input } from "../input/input.js";
+import { nameOf } from "./entries.js";
 import { isOutdated, type Outcome } from "./match.js";
 
 /** `matched` includes `outdated`. `exists` is a wanted heading that is there already. */

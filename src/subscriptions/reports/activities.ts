@@ -5,8 +5,8 @@ import { type Activity, readActivities, type Reading } from "../../log/read/acti
 import { type List, lists, pendingEntries, positions, watches } from "../../store/schema/lists.js";
 import { activities } from "../../store/schema/log.js";
 import { type Cursor, sequenceIn } from "../lists/cursor.js";
-import { type Hit, inRange, notable, type Range, readHits } from "../lists/scope.js";
 import { mayAnswer } from "../lists/pending.js";
+import { type Hit, inRange, notable, type Range, readHits } from "../lists/scope.js";
 import { currentParts, type ListLog, type Part } from "../lists/upkeep.js";
 import { watchesOf } from "../lists/watches.js";
 
@@ -97,12 +97,6 @@ async function describe(part: Part, hits: Hit[], deltas: Reading["deltas"]): Pro
       wanted: own.find((row) => row.wanted)?.wanted ?? undefined,
     };
   });
-}
-
-/** The cursor after everything that has been published. */
-export async function cursorAtHead(log: ListLog, list: List): Promise<Cursor> {
-  const parts = await currentParts(log, list);
-  return Object.fromEntries(parts.map(({ view, position }) => [view.dataset.name, position.followed]));
 }
 
 /** The ids of the lists that a range of one dataset may concern: no fewer than it does, and few more. */

@@ -3,12 +3,12 @@ import { writeBinary } from "../../authority/marc/write.js";
 import { chunks, grouped } from "../../base/collections.js";
 import { Problem } from "../../base/problem.js";
 import { type View, viewOf } from "../../log/datasets.js";
-import { descriptionsAt } from "../../log/read/states.js";
 import { readHistory } from "../../log/read/history.js";
+import { descriptionsAt } from "../../log/read/states.js";
 import type { Database } from "../../store/store.js";
-import type { Report } from "./report.js";
 import { statesAt } from "../lists/states.js";
 import { recordIn } from "../matching/vocabularies.js";
+import type { Report } from "./report.js";
 
 /** The authority records of a report's rows and their successors, as they stood at its end, in binary MARC. */
 export async function changedAuthorities(db: Database, { rows, until }: Report): Promise<Buffer> {

@@ -1,8 +1,8 @@
 import { eq } from "drizzle-orm";
 import { type List, lists, positions } from "../../store/schema/lists.js";
 import { type Bound, type Cursor, sequenceIn, sequenceOf } from "../lists/cursor.js";
-import type { Report } from "./report.js";
 import { atPosition, changeList, currentParts, type ListLog, partsOf } from "../lists/upkeep.js";
+import type { Report } from "./report.js";
 
 /** Who fetched a report, and whether it holds all that is to do: one of a chosen period, or in MARC, does not. */
 export interface Fetched {

@@ -1,9 +1,9 @@
 /* What the difference between two states of an entity means for a catalog. No I/O. */
 import { headingOf, type Headings } from "../../authority/headings.js";
 import { sameMembers } from "../../base/collections.js";
-import type { Way } from "./destinations.js";
-import { sameText } from "../matching/find-headings.js";
 import type { State } from "../lists/states.js";
+import { sameText } from "../matching/find-headings.js";
+import type { Way } from "./destinations.js";
 
 export type ChangeName =
   | "Renamed"

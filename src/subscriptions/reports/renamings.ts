@@ -4,9 +4,9 @@ import { grouped } from "../../base/collections.js";
 import type { View } from "../../log/datasets.js";
 import { among } from "../../store/conditions.js";
 import { activities } from "../../store/schema/log.js";
-import type { NetChange } from "./net-change.js";
 import { withFacet } from "../lists/scope.js";
 import type { State } from "../lists/states.js";
+import type { NetChange } from "./net-change.js";
 
 function brings({ headings, oldHeadings }: Detail, heading: string | undefined): boolean {
   return !!oldHeadings && Object.values(headings).includes(heading!) && !Object.values(oldHeadings).includes(heading!);

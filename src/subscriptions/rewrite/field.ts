@@ -2,9 +2,9 @@
 import { withoutInvisibles } from "../../authority/marc/heading-key.js";
 import type { Iris } from "../../authority/marc/iris.js";
 import { type Field, type Subfield, subfieldsOf } from "../../authority/marc/record.js";
+import { type HeadingField, relatorCode } from "../input/heading-field.js";
 import { isAlike, sameText } from "../matching/find-headings.js";
 import { cleanIdentifier, spellingsOf } from "../matching/identifiers.js";
-import { type HeadingField, relatorCode } from "../input/heading-field.js";
 
 export type Draft = Pick<HeadingField, "tag" | "indicators" | "subfields">;
 

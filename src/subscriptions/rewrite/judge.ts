@@ -7,14 +7,14 @@ import { grouped } from "../../base/collections.js";
 import type { View } from "../../log/datasets.js";
 import { descriptionsAt } from "../../log/read/states.js";
 import type { Description } from "../../rdf/description.js";
-import { type Destination, Destinations, type Way } from "../reports/destinations.js";
+import { type HeadingField, joinSubfields } from "../input/heading-field.js";
+import { type State, statesAt } from "../lists/states.js";
 import { sameText } from "../matching/find-headings.js";
 import { cleanIdentifier } from "../matching/identifiers.js";
-import { type HeadingField, joinSubfields } from "../input/heading-field.js";
 import { isOutdated, isRenamed, type Match, type Matcher } from "../matching/match.js";
-import { retirement } from "../reports/net-change.js";
-import { type State, statesAt } from "../lists/states.js";
 import { headingFieldIn, vocabulariesOf } from "../matching/vocabularies.js";
+import { type Destination, Destinations, type Way } from "../reports/destinations.js";
+import { retirement } from "../reports/net-change.js";
 import { type Draft, misfit, obstacle, withHeading, withIdentifier } from "./field.js";
 
 export interface Doubt {

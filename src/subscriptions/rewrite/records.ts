@@ -6,6 +6,7 @@ import { readXml } from "../../authority/marc/xml.js";
 import { XML_DECLARATION } from "../../formats/xml.js";
 import type { View } from "../../log/datasets.js";
 import { type Source, textOf } from "../../rdf/read/source.js";
+import { decoded, encoded, isReadable } from "../input/encoding.js";
 import {
   hasIdentifier,
   headingFieldOf,
@@ -20,7 +21,6 @@ import { vocabulariesIn } from "../matching/vocabularies.js";
 import { judge, type Question, type Verdict } from "./judge.js";
 import { XmlText } from "./marcxml.js";
 import type { Review, Rewrite } from "./result.js";
-import { decoded, encoded, isReadable } from "../input/encoding.js";
 
 const BATCH = 1000;
 const MOST_KEPT = 200_000;

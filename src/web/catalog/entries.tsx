@@ -8,9 +8,9 @@ import type { LastInput } from "../../store/schema/lists.js";
 import { chooseCandidate, pageOfPending, pageOfWatches } from "../../subscriptions/lists/listing.js";
 import { addToList, noteInput } from "../../subscriptions/lists/lists.js";
 import { statusOf } from "../../subscriptions/lists/status.js";
-import { toMatchResult } from "../../subscriptions/matching/tally.js";
 import { currentParts } from "../../subscriptions/lists/upkeep.js";
-import { Empty, Notice, Pager } from "../components/blocks.js";
+import { toMatchResult } from "../../subscriptions/matching/tally.js";
+import { Empty, Notice, Pager, Tabs } from "../components/blocks.js";
 import { Choice, Refusal } from "../components/forms.js";
 import { fieldsOf } from "../form.js";
 import { type Page, seeOther } from "../page.js";
@@ -61,13 +61,10 @@ async function entriesPage(call: Call, at: Opened, refused?: Refused): Promise<R
         <a href={`${at.path}/entries.csv`}>Download all as CSV</a>
         {at.manages && <a href="#add">Add headings</a>}
       </p>
-      <nav class="tabs" aria-label="Kinds of entry">
-        {kinds.map((each) => (
-          <a href={link(each)} aria-current={each === kind ? "true" : undefined}>
-            {KINDS[each][0]} ({figure(counts[each])})
-          </a>
-        ))}
-      </nav>
+      <Tabs
+        label="Kinds of entry"
+        tabs={kinds.map((each) => [`${KINDS[each][0]} (${figure(counts[each])})`, link(each), each === kind])}
+      />
       {table && <p class="quiet">{KINDS[kind][1]}</p>}
       {table ?? (
         <Empty title="There are none of this kind.">

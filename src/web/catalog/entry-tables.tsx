@@ -1,8 +1,9 @@
 import { counted } from "../../base/wording.js";
 import type { Database } from "../../store/store.js";
-import { nameOf } from "../../subscriptions/matching/entries.js";
 import type { ListedWatch } from "../../subscriptions/lists/listing.js";
-import { isCandidate, MEMBER, type Pending } from "../../subscriptions/lists/watches.js";
+import type { Pending } from "../../subscriptions/lists/waiting.js";
+import { isCandidate, MEMBER } from "../../subscriptions/lists/watches.js";
+import { nameOf } from "../../subscriptions/matching/entries.js";
 import { StandingBadge, Text } from "../components/text.js";
 import type { Html } from "../reader.js";
 import { clipped, localName } from "../wording.js";

@@ -6,7 +6,7 @@ import type { Call } from "../../http/route.js";
 import { listOf, managedList } from "../../http/routes/list-calls.js";
 import type { List } from "../../store/schema/lists.js";
 import { titleOfList } from "../../subscriptions/reports/feeds.js";
-import { Notice } from "../components/blocks.js";
+import { Notice, Tabs } from "../components/blocks.js";
 import { Layout } from "../components/layout.js";
 import { Copyable } from "../components/text.js";
 import { sendPage } from "../page.js";
@@ -62,13 +62,11 @@ export function sendListPage(
       <h1>
         <bdi>{title}</bdi>
       </h1>
-      <nav class="tabs" aria-label="Watch list">
-        {Object.entries(TABS).map(([name, path]) => (
-          <a href={at.path + path} aria-current={name === tab ? "page" : undefined}>
-            {name}
-          </a>
-        ))}
-      </nav>
+      <Tabs
+        label="Watch list"
+        pages
+        tabs={Object.entries(TABS).map(([name, path]) => [name, at.path + path, name === tab])}
+      />
       {content}
     </Layout>,
     { secret: true, status: problem?.status, headers: problem?.headers },

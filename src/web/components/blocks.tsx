@@ -45,6 +45,21 @@ export function Scroller({ label, children }: { label: string; children: Child }
   );
 }
 
+type Tab = [name: Child, href: string, isCurrent?: boolean];
+
+/** With `pages`, each tab is a page of its own. Otherwise they choose what this one shows. */
+export function Tabs({ label, tabs, pages }: { label: string; tabs: Tab[]; pages?: boolean }): Html {
+  return (
+    <nav class="tabs" aria-label={label}>
+      {tabs.map(([name, href, isCurrent]) => (
+        <a href={href} aria-current={isCurrent ? (pages ? "page" : "true") : undefined}>
+          {name}
+        </a>
+      ))}
+    </nav>
+  );
+}
+
 interface PagerProps {
   previous?: string | false;
   next?: string | false;

@@ -1,6 +1,6 @@
 import { compareText, grouped } from "../../base/collections.js";
 import type { Call, Route } from "../../http/route.js";
-import { Facts, Scroller } from "../components/blocks.js";
+import { Facts, Scroller, Tabs } from "../components/blocks.js";
 import { Layout } from "../components/layout.js";
 import { Copyable } from "../components/text.js";
 import { type Page, sendPage } from "../page.js";
@@ -43,11 +43,7 @@ async function reference(call: Call, routes: Route[]): Promise<Response> {
         bearer token. Errors come as <code>application/problem+json</code>.
       </p>
       <Copyable text={`curl ${baseUrl}/datasets`} />
-      <nav class="tabs" aria-label="Topics">
-        {topics.map(([topic]) => (
-          <a href={`#api-${topic}`}>{topic}</a>
-        ))}
-      </nav>
+      <Tabs label="Topics" tabs={topics.map(([topic]) => [topic, `#api-${topic}`])} />
       {topics.map(([topic, members]) => (
         <>
           <h2 id={`api-${topic}`}>{topic}</h2>

@@ -2,105 +2,22 @@ import { Problem } from "../../base/problem.js";
 import { costly } from "../../http/costly.js";
 import type { Call } from "../../http/route.js";
 import { iriOfCall } from "../../http/routes/entity.js";
-import { positionOf, selectionOf, startOf } from "../../http/selection.js";
+import { positionOf, startOf } from "../../http/selection.js";
 import type { View } from "../../log/datasets.js";
 import { type Activity, latestActivity } from "../../log/read/activities.js";
 import { readRelease } from "../../log/read/releases.js";
 import { requireLatest } from "../../log/read/resolve.js";
 import { descriptionsAt } from "../../log/read/states.js";
 import { linesOf } from "../../rdf/description.js";
-import { Empty, Facts, Pager } from "../components/blocks.js";
+import { Empty, Facts } from "../components/blocks.js";
 import { DateInput, Refusal } from "../components/forms.js";
 import { Layout } from "../components/layout.js";
-import { ActivityLine, knownFor } from "../components/sentences.js";
 import { Difference, SheetPager } from "../components/statements.js";
 import { EntityLink, Time } from "../components/text.js";
 import { labelFor } from "../labels.js";
 import { orRefusal, type Page, sendPage } from "../page.js";
 import { type Html, readerOf, useReader } from "../reader.js";
-import { sliceOf } from "../slices.js";
 import { sheetOf } from "../statements/reading.js";
-
-const VERSIONS_PER_PAGE = 50;
-
-async function versionsPage(call: Call): Promise<Response> {
-  const [{ view, filter }, iri, { addresses, languages }] = [await selectionOf(call), iriOfCall(call), readerOf(call)];
-  const { detail } = await requireLatest(view, iri);
-  const { activities, older, newer } = await sliceOf(call, view, { ...filter, iri }, VERSIONS_PER_PAGE, {
-    newestFirst: true,
-  });
-  const known = await knownFor(view, activities);
-  return sendPage(
-    call,
-    <Layout
-      title={`Versions of ${labelFor(detail.headings, languages)?.text ?? iri}`}
-      dataset={view.dataset}
-      data={{ JSON: addresses.to("entity/history", { iri, format: "json" }) }}
-    >
-      <h1 class="sentence">
-        Versions of <EntityLink iri={iri} headings={detail.headings} />
-      </h1>
-      <p class="lead">
-        Choose two to see them side by side, or{" "}
-        <a href={addresses.to("entity/comparison", { iri })}>compare any two dates</a>.
-      </p>
-      <form action={addresses.to("entity/comparison")}>
-        <input type="hidden" name="iri" value={iri} />
-        <p>
-          <button class="primary">Compare</button>
-        </p>
-        <table class="versions">
-          <thead>
-            <tr>
-              <th>From</th>
-              <th>To</th>
-              <th>Version</th>
-            </tr>
-          </thead>
-          <tbody>
-            {activities.map((activity, index) => {
-              const { sequence, published } = activity;
-              return (
-                <tr>
-                  <td>
-                    <input
-                      type="radio"
-                      name="since"
-                      value={sequence}
-                      aria-label={`From change ${sequence}`}
-                      checked={index === 1}
-                    />
-                  </td>
-                  <td>
-                    <input
-                      type="radio"
-                      name="until"
-                      value={sequence}
-                      aria-label={`To change ${sequence}`}
-                      checked={index === 0}
-                    />
-                  </td>
-                  <td>
-                    <a href={addresses.entity(iri, sequence)}>
-                      <Time at={published} exact />
-                    </a>
-                    <ActivityLine activity={activity} known={known} />
-                  </td>
-                </tr>
-              );
-            })}
-          </tbody>
-        </table>
-      </form>
-      {activities.length === 0 && (
-        <Empty title="No version matches.">
-          <a href={addresses.to("entity/history", { iri })}>See them all</a>
-        </Empty>
-      )}
-      <Pager previous={newer} next={older} words={["Newer", "Older"]} />
-    </Layout>,
-  );
-}
 
 async function comparisonPage(call: Call): Promise<Response> {
   const [view, iri, { addresses, languages, query }] = [await call.view(), iriOfCall(call), readerOf(call)];
@@ -170,7 +87,5 @@ function Version({ version }: { version?: Activity }): Html {
 }
 
 export const comparisonPages: Page[] = [
-  { path: "/datasets/:dataset/entity/history", handle: versionsPage },
-  { path: "/datasets/:dataset/entity/history/pages", handle: versionsPage },
   { path: "/datasets/:dataset/entity/comparison", handle: costly("look-ups", comparisonPage) },
 ];

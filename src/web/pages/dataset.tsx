@@ -1,4 +1,4 @@
-import { counted, figure } from "../../base/wording.js";
+import { figure } from "../../base/wording.js";
 import { FEEDS } from "../../formats/feeds.js";
 import { titleOf } from "../../formats/records.js";
 import type { Call } from "../../http/route.js";
@@ -8,7 +8,7 @@ import { countsByPeriod } from "../../log/days.js";
 import { readRecent } from "../../log/read/recent.js";
 import { readRelease } from "../../log/read/releases.js";
 import { formatDigest } from "../../rdf/digest.js";
-import { Empty, Facts, Scroller } from "../components/blocks.js";
+import { Empty, Facts, Tabs } from "../components/blocks.js";
 import { ChangeChart } from "../components/charts.js";
 import { Layout } from "../components/layout.js";
 import { Activities, knownFor } from "../components/sentences.js";
@@ -21,7 +21,6 @@ import { byteSize, clipped } from "../wording.js";
 
 const LATEST_CHANGES = 6;
 const LATEST_BASELINES = 3;
-const MOST_BASELINES = 300;
 
 const QUESTIONS = {
   "Which headings changed?": { change: "heading" },
@@ -63,11 +62,10 @@ async function datasetPage(call: Call): Promise<Response> {
           <div>
             <h2>Changes over time</h2>
             {await chart(view, published)}
-            <nav class="tabs" aria-label="Common questions">
-              {Object.entries(QUESTIONS).map(([question, filter]) => (
-                <a href={addresses.to("history", filter)}>{question}</a>
-              ))}
-            </nav>
+            <Tabs
+              label="Common questions"
+              tabs={Object.entries(QUESTIONS).map(([question, filter]) => [question, addresses.to("history", filter)])}
+            />
             <TypeTable grid={await readTypeGrid(call, view)} />
             <h2>Latest changes</h2>
             <Activities activities={latest} known={await knownFor(view, latest)} level={3} />
@@ -183,70 +181,4 @@ function Following({ url, name }: { url: string; name: string }): Html {
   );
 }
 
-async function baselinesPage(call: Call): Promise<Response> {
-  const [view, { addresses }] = [await call.view(), readerOf(call)];
-  const baselines = (await listBaselines(view, call.service.clock())).slice(-MOST_BASELINES).reverse();
-  return sendPage(
-    call,
-    <Layout title="Baselines" dataset={view.dataset} section="Baselines" data={{ JSON: "?format=json" }}>
-      <h1>Baselines</h1>
-      <p class="lead">
-        The whole dataset as gzipped N-Triples, as it stood at the first release and on each 1 January. Any baseline and
-        the changes since it give exactly{" "}
-        <a href={addresses.to("export")} download={`${view.dataset.name}.nt`}>
-          the dataset of today
-        </a>
-        .
-      </p>
-      {baselines.length === 0 ? (
-        <Empty title="There is no baseline yet.">One is made with the first release.</Empty>
-      ) : (
-        <Scroller label="Baselines">
-          <table>
-            <thead>
-              <tr>
-                <th>Baseline</th>
-                <th>File</th>
-                <th>State of</th>
-                <th class="number">Entities</th>
-                <th class="number">Triples</th>
-                <th>Since then</th>
-              </tr>
-            </thead>
-            <tbody>
-              {baselines.map(({ name, release, file }) => (
-                <tr>
-                  <th scope="row">{name}</th>
-                  <td>
-                    <a href={addresses.baseline(file.sequence)}>{file.sequence}.nt.gz</a>{" "}
-                    <small>{byteSize(file.bytes)}</small>
-                  </td>
-                  <td>
-                    <Time at={release.published} />
-                  </td>
-                  <td class="number">{figure(release.entities)}</td>
-                  <td class="number">{figure(release.triples)}</td>
-
-                  <td>
-                    {file.sequence < view.dataset.head ? (
-                      <a href={addresses.to("history", { since: file.sequence })}>
-                        {counted(view.dataset.head - file.sequence, "change")}
-                      </a>
-                    ) : (
-                      "No change"
-                    )}
-                  </td>
-                </tr>
-              ))}
-            </tbody>
-          </table>
-        </Scroller>
-      )}
-    </Layout>,
-  );
-}
-
-export const datasetPages: Page[] = [
-  { path: "/datasets/:dataset", handle: datasetPage },
-  { path: "/datasets/:dataset/baselines", handle: baselinesPage },
-];
+export const datasetPages: Page[] = [{ path: "/datasets/:dataset", handle: datasetPage }];

@@ -5,7 +5,7 @@ import { selectionOf } from "../../http/selection.js";
 import { PAGE_SIZE } from "../../log/read/history.js";
 import { readRelease, readReleases } from "../../log/read/releases.js";
 import type { Release } from "../../store/schema/log.js";
-import { Empty, Facts, Pager } from "../components/blocks.js";
+import { Empty, Facts, Pager, Tabs } from "../components/blocks.js";
 import { Layout } from "../components/layout.js";
 import { ActivityLine, knownFor } from "../components/sentences.js";
 import { Difference } from "../components/statements.js";
@@ -17,7 +17,7 @@ import { knownIn, ROW_BUDGET, sidesOf, weightOf } from "../statements/reading.js
 import { type Row, rowsOf } from "../statements/rows.js";
 import { clipped, termName } from "../wording.js";
 
-export const CHANGES_PER_PAGE = 20;
+const CHANGES_PER_PAGE = 20;
 const ROWS_PER_CHANGE = 8;
 
 async function releaseList(call: Call, before = call.query.number("before")): Promise<Response> {
@@ -125,7 +125,7 @@ async function releasePage(call: Call): Promise<Response> {
         )}
       </p>
       <h2>Changes{filter.classes && ` to: ${filter.classes.map(termName).join(", ")}`}</h2>
-      <Tabs release={release} />
+      <TypeTabs release={release} />
       {changes.length === 0 && (
         <Empty title="No change in this release matches.">Choose “All” to see the others.</Empty>
       )}
@@ -151,7 +151,7 @@ export function firstOf(rows: Row[]): Row[] {
   return rows.slice(0, ROWS_PER_CHANGE).filter((row) => (weight += weightOf(row)) <= ROW_BUDGET / CHANGES_PER_PAGE);
 }
 
-function Tabs({ release }: { release: Release }): Html {
+function TypeTabs({ release }: { release: Release }): Html {
   const { addresses, query } = useReader();
   const tabs: [string, Record<string, string>][] = [
     ["All", {}],
@@ -163,16 +163,14 @@ function Tabs({ release }: { release: Release }): Html {
   ];
   const chosen = String(new URLSearchParams([...query].filter(([name]) => name !== "after" && name !== "before")));
   return (
-    <nav class="tabs" aria-label="Types of change">
-      {tabs.map(([name, filter]) => (
-        <a
-          href={addresses.to(`releases/${release.number}`, filter)}
-          aria-current={String(new URLSearchParams(filter)) === chosen ? "true" : undefined}
-        >
-          {name}
-        </a>
-      ))}
-    </nav>
+    <Tabs
+      label="Types of change"
+      tabs={tabs.map(([name, filter]) => [
+        name,
+        addresses.to(`releases/${release.number}`, filter),
+        String(new URLSearchParams(filter)) === chosen,
+      ])}
+    />
   );
 }
 

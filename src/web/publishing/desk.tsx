@@ -8,7 +8,7 @@ import { datasetOrNew } from "../../log/datasets.js";
 import type { Dataset } from "../../store/schema/log.js";
 import type { Scope } from "../../store/schema/tokens.js";
 import { lackOf, type Token } from "../../store/tokens.js";
-import { Notice } from "../components/blocks.js";
+import { Notice, Tabs } from "../components/blocks.js";
 import { Layout } from "../components/layout.js";
 import { fieldsOf } from "../form.js";
 import { type Page, sendPage } from "../page.js";
@@ -67,13 +67,7 @@ export class Desk {
       call,
       <Layout title={title} dataset={dataset.id ? dataset : undefined} section="Publish">
         <div class="desk">
-          <nav class="tabs" aria-label="Publishing">
-            {tabs.map(([name, { path }]) => (
-              <a href={this.to(path)} aria-current={name === tab ? "page" : undefined}>
-                {name}
-              </a>
-            ))}
-          </nav>
+          <Tabs label="Publishing" pages tabs={tabs.map(([name, { path }]) => [name, this.to(path), name === tab])} />
           <SignOut />
         </div>
         {!dataset.id && <p class="kicker">{titleOf(dataset)}, a new dataset</p>}

@@ -80,7 +80,7 @@ export function documentFrom<T>(fields: Field[], typed: URLSearchParams, schema:
   throw new Problem(faults.join(" "));
 }
 
-export function linesIn(text: string): string[] {
+function linesIn(text: string): string[] {
   return text.split("\n").flatMap((line) => line.trim() || []);
 }
 

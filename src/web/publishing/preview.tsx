@@ -4,7 +4,7 @@ import { Problem } from "../../base/problem.js";
 import { counted, figure } from "../../base/wording.js";
 import { publisherOf } from "../../http/access.js";
 import type { PossibleMove, Preview, Sample, WaitingUpload } from "../../store/schema/previews.js";
-import { Empty, Facts, Notice, Pager } from "../components/blocks.js";
+import { Empty, Facts, Notice, Pager, Tabs } from "../components/blocks.js";
 import { Choice } from "../components/forms.js";
 import { orRefusal, type Page, seeOther } from "../page.js";
 import { type Html, readerOf } from "../reader.js";
@@ -192,13 +192,14 @@ async function listIn(desk: Desk, upload: Previewed, { list, page, pages }: Plac
   return (
     <>
       <h2>What would change</h2>
-      <nav class="tabs" aria-label="Types of change">
-        {[...lists].map(([name, length]) => (
-          <a href={linkTo(desk, upload, name)} aria-current={name === list ? "true" : undefined}>
-            {name === "moves" ? "Moves to check" : name} ({figure(length)})
-          </a>
-        ))}
-      </nav>
+      <Tabs
+        label="Types of change"
+        tabs={[...lists].map(([name, length]) => [
+          `${name === "moves" ? "Moves to check" : name} (${figure(length)})`,
+          linkTo(desk, upload, name),
+          name === list,
+        ])}
+      />
       {list === "moves" ? (
         <>
           <Moves moves={await readList<PossibleMove>(db, upload, list, page)} choices={upload.preview.choices} />

@@ -1,4 +1,4 @@
-import { kindOfPredicate, type ChangeKind } from "../../authority/kinds.js";
+import { type ChangeKind, kindOfPredicate } from "../../authority/kinds.js";
 import type { Lexicon } from "../../authority/lexicon.js";
 import { addTo, compareText, grouped } from "../../base/collections.js";
 import { isNode } from "../../rdf/blank/skolem.js";
@@ -10,7 +10,7 @@ export type Graph = Map<string, Map<string, string[]>>;
 
 const [FIRST, REST, NIL, TYPE] = [named("rdf:first"), named("rdf:rest"), named("rdf:nil"), named("rdf:type")];
 const MARC = named("tracings:marc");
-export const LIST_ITEM = "Item";
+const LIST_ITEM = "Item";
 
 export function graphOf(lines: string[], root: string): Graph {
   const graph: Graph = new Map();
