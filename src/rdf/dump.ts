@@ -8,6 +8,7 @@ import { BlankNodeNamer } from "./blank/naming.js";
 import { withoutOrphans } from "./blank/reach.js";
 import { isNode } from "./blank/skolem.js";
 import { type Entity, type RawEntity, toEntity } from "./description.js";
+import { entityGuard } from "./entity-size.js";
 import { iriOf, subjectOf, toTriple } from "./terms.js";
 
 const MAY_HOLD_NODE = /_:|\/\.well-known\/genid\//;
@@ -20,7 +21,7 @@ export class Dump {
   private readonly waiting: Spool<string>;
 
   constructor(private readonly budget = MEMORY_BUDGET) {
-    this.bySubject = new Grouper(budget);
+    this.bySubject = new Grouper(budget, entityGuard());
     this.waiting = new Spool(budget / 8);
   }
 
@@ -62,7 +63,7 @@ export class Dump {
   }
 
   private async nameBlankNodes(genidBase: string): Promise<void> {
-    const connected = new Grouper(this.budget / 2);
+    const connected = new Grouper(this.budget / 2, entityGuard());
     try {
       await this.gatherConnected(connected, genidBase);
       const namer = new BlankNodeNamer(genidBase);

@@ -5,6 +5,7 @@ import { detached } from "../../base/collections.js";
 import { TextSpool } from "../../base/spool.js";
 import { outcomeOf } from "../../rdf/compare-dumps.js";
 import { type Entity, toDocument } from "../../rdf/description.js";
+import { checkEntitySize } from "../../rdf/entity-size.js";
 import { countLineEnds } from "../../rdf/read/source.js";
 import { type Current, currentByKey, currentOf, standingOf } from "../read/head.js";
 import type { Context } from "./proposal.js";
@@ -121,7 +122,9 @@ export class Changes {
     const old = before?.description ?? "";
     if (description !== old) {
       this.tally[outcomeOf(old, description)]++;
-      this.tally.triples += lineCount(description) - lineCount(old);
+      const triples = lineCount(description);
+      checkEntitySize(`<${iri}>`, triples, description);
+      this.tally.triples += triples - lineCount(old);
       if (was?.isLabel || facts?.isLabel) this.labels.set(detached(iri), structuredClone(facts?.headings ?? {}));
       this.noteClaims(iri, was, facts);
     }

@@ -1,5 +1,6 @@
 import { pipeline } from "node:stream";
 import { createGunzip } from "node:zlib";
+import { limits } from "../../base/limits.js";
 import { messageOf, Problem } from "../../base/problem.js";
 import { figure } from "../../base/wording.js";
 import { problemAt } from "./failure.js";
@@ -62,8 +63,14 @@ async function* gunzipped(bytes: AsyncIterable<Uint8Array>): AsyncGenerator<Uint
       if (head.length > 0) yield head;
       yield* rest;
     })();
+    if (head[0] !== 0x1f || head[1] !== 0x8b) return yield* all;
+    let size = 0;
     // A failure anywhere in the pipeline surfaces in the iteration, so its callback has nothing to do.
-    yield* head[0] === 0x1f && head[1] === 0x8b ? pipeline(all, createGunzip({ chunkSize: 65_536 }), () => {}) : all;
+    for await (const chunk of pipeline(all, createGunzip({ chunkSize: 65_536 }), () => {}) as AsyncIterable<Buffer>) {
+      if ((size += chunk.length) > limits.unpackedBytes)
+        throw new Problem(`It is past the limit of ${figure(limits.unpackedBytes)} bytes, unpacked.`, 413);
+      yield chunk;
+    }
   } finally {
     // Not awaited: the source may be in the middle of a read that never ends.
     rest.return().catch(() => {});
