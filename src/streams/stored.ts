@@ -80,7 +80,7 @@ function toArrival({ time: stated, lines, about }: Posted, { lateness }: Stream,
   const time = stated?.getTime() ?? now;
   if (time > now + limits.elementLeadMilliseconds)
     throw new Problem(
-      `prov:generatedAtTime: ${stated!.toISOString()} is in the future. Check the sender's clock and time zone.`,
+      `prov:generatedAtTime: ${stated!.toISOString()} is in the future, past the limit of ${limits.elementLeadMilliseconds / 60_000} minutes ahead. Check the sender's clock and time zone.`,
       422,
     );
   // Blank nodes become parts of the element, so that each keeps one name in every window and page.

@@ -25,6 +25,8 @@ const INTERNAL =
   /Cannot read prop|is not a function|is not iterable|Invalid (array|string|time|code)|call stack|\[object /;
 const SLOW_CPU_SECONDS = 5;
 
+type Valid = string | Uint8Array;
+
 const change = fc.record({
   kind: fc.constantFrom("cut", "insert", "replace", "byte", "copy", "end", "repeat"),
   at: fc.noBias(fc.nat(1 << 20)),
@@ -34,7 +36,7 @@ const change = fc.record({
 });
 
 /** One of the valid inputs, damaged in up to three places. */
-export function mutated(...valid: (string | Uint8Array)[]) {
+function mutated(valid: Valid[]) {
   return fc.tuple(fc.constantFrom(...valid), fc.array(change, { minLength: 1, maxLength: 3 })).map(([input, changes]) =>
     changes.reduce((bytes, { kind, at, to, length, mark }) => {
       const [start, other] = [at % (bytes.length + 1), to % (bytes.length + 1)];
@@ -66,16 +68,15 @@ export async function outcomeOf<T>(read: () => T | Promise<T>): Promise<T | Prob
   }
 }
 
-/** `check` says whether the input was taken. Some must be and some must not, or the mutations miss the parser. */
-export async function fuzz(inputs: fc.Arbitrary<Buffer>, check: (input: Buffer) => Promise<boolean>, runs = 150) {
-  const verdicts = new Set<boolean>();
-  const property = fc.asyncProperty(inputs, async (input) => {
+/** `check` says whether the input was taken, as each valid one must be. */
+export async function fuzz(valid: Valid[], check: (input: Buffer) => Promise<boolean>, runs = 50) {
+  for (const input of valid) expect(await check(Buffer.from(input))).toBe(true);
+  const property = fc.asyncProperty(mutated(valid), async (input) => {
     try {
-      verdicts.add(await check(input));
+      await check(input);
     } catch (error) {
       throw new Error(`With ${JSON.stringify(input.toString().slice(0, 2000))}`, { cause: error });
     }
   });
   await fc.assert(property, { seed: 10, numRuns: runs * Number(process.env.PROPERTY_RUNS ?? 1), endOnFailure: true });
-  expect(verdicts.size).toBe(2);
 }

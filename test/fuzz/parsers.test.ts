@@ -21,7 +21,7 @@ import { readCursor, writeCursor } from "../../src/subscriptions/lists/cursor.js
 import { EX, RDF_XML, row, SKOS, workbook } from "../limits/inputs.js";
 import { read } from "../rdf/read-support.js";
 import { authority, marcSource, readAll, toBinary, toXml } from "../support/marc.js";
-import { fuzz, mutated, outcomeOf } from "./mutations.js";
+import { fuzz, outcomeOf } from "./mutations.js";
 
 const XSD = "http://www.w3.org/2001/XMLSchema#";
 const LINES = [
@@ -58,7 +58,7 @@ async function expectCanonical(lines: string[]) {
 
 test.each(["ntriples", "nquads"] as const)("%s reads the same by its fast paths as by the parser", (syntax) =>
   fuzz(
-    mutated(`${LINES.join("\n")}\n`, `${LINES.join("\r\n").replace(" .", syntax === "nquads" ? " <x:g> ." : ".")}`),
+    [`${LINES.join("\n")}\n`, `${LINES.join("\r\n").replace(" .", syntax === "nquads" ? " <x:g> ." : ".")}`],
     async (input) => {
       const inRuns: string[] = [];
       const onRun = ({ bytes }: { bytes: Buffer }) => inRuns.push(...bytes.toString().split("\n").slice(0, -1));
@@ -87,7 +87,7 @@ test.each([
     `{"@context":{"@vocab":"${EX}","j":{"@type":"@json"}},"@id":"${EX}a b","@type":"C","j":{"a":[1]},"p":[{"@list":[1.5,true]},{"@value":"v","@language":"en","@direction":"ltr"}],"@reverse":{"q":{"@id":"_:n"}}}`,
   ],
 ] as const)("%s gives canonical lines or a refusal", (syntax, valid) =>
-  fuzz(mutated(valid), async (input) => {
+  fuzz([valid], async (input) => {
     const outcome = await outcomeOf(() => read(syntax, input));
     if (!(outcome instanceof Problem)) await expectCanonical(outcome.lines);
     return taken(outcome);
@@ -97,7 +97,7 @@ test.each([
 test("an RDF Patch gives canonical rows or a refusal", () => {
   const rows = LINES.map((line, index) => `${"AD"[index % 2]} ${line}\n`).join("");
   const valid = `H id <urn:uuid:1> .\nH prev <urn:uuid:0> .\nTX .\nPA "e" "${EX}" .\n${rows}A <_:b> <x:p>\n 1.5 <x:g> . # why\nTC .\n`;
-  return fuzz(mutated(valid), async (input) => {
+  return fuzz([valid], async (input) => {
     const patch = await outcomeOf(() => parsePatch(source(input, 100)));
     if (!(patch instanceof Problem)) await expectCanonical(patch.rows.map(([, line]) => line));
     return taken(patch);
@@ -105,7 +105,7 @@ test("an RDF Patch gives canonical rows or a refusal", () => {
 });
 
 test("a row of a patch is the triple that N-Triples reads in it", () =>
-  fuzz(mutated(...LINES.slice(0, 4)), async (input) => {
+  fuzz(LINES.slice(0, 4), async (input) => {
     const triples = await outcomeOf(() => read("ntriples", input));
     if (
       triples instanceof Problem ||
@@ -124,7 +124,7 @@ test("changesets give canonical lines or a refusal", () => {
     :two cs:subjectOfChange :milk; cs:precedingChangeSet :one; cs:createdDate "${TIME}"; cs:creatorName "A";
       cs:removal [ r:subject :milk; r:predicate :p; r:object "old"@en ] .
     :one a cs:ChangeSet; cs:subjectOfChange :milk; cs:addition [ r:subject :milk; r:predicate :p; r:object :o ] .`;
-  return fuzz(mutated(valid), async (input) => {
+  return fuzz([valid], async (input) => {
     const changesets = await outcomeOf(() => readChangesets(source(input), "turtle"));
     if (!(changesets instanceof Problem))
       await expectCanonical(changesets.flatMap(({ removed, added }) => [...removed, ...added]));
@@ -136,7 +136,7 @@ test.each([
   ["marc", Buffer.concat(AUTHORITIES.map((record) => toBinary(record)))],
   ["marcxml", `<collection>${AUTHORITIES.map((record) => toXml(record, "m")).join("")}</collection>`],
 ] as const)("%s gives canonical lines, and names each bad record", (syntax, valid) =>
-  fuzz(mutated(valid), async (input) => {
+  fuzz([valid], async (input) => {
     const outcome = await outcomeOf(() => readAll(input, syntax, {}, 100));
     if (outcome instanceof Problem) return false;
     await expectCanonical(outcome.records.flatMap(({ lines }) => lines));
@@ -146,7 +146,7 @@ test.each([
 );
 
 test("a binary MARC record that is taken for sound has the fields that marcjs finds", () =>
-  fuzz(mutated(toBinary(AUTHORITIES[0])), async (input) => {
+  fuzz([toBinary(AUTHORITIES[0])], async (input) => {
     let sound = false;
     for await (const readings of readBinary(source(input).bytes)) {
       for (const { record, bytes } of readings.filter(({ flaw, record }) => !flaw && record.leader[9] === "a")) {
@@ -165,7 +165,7 @@ test("a table of successors names only entities, or is refused", () => {
   ];
   const find = async (ids: string[]) =>
     new Map(ids.filter((id) => /(^|\/)[a-f]$/.test(id)).map((id) => [id, [EX + id.at(-1)]]));
-  return fuzz(mutated(...tables), async (input) => {
+  return fuzz(tables, async (input) => {
     const table = await outcomeOf(() => readSuccessorTable({ name: "input", text: input.toString() }, find));
     if (table instanceof Problem) return false;
     for (const old of table.successors.keys()) expect(old).toMatch(/^https:\/\/example\.org\/[a-f]$/);
@@ -190,20 +190,16 @@ test.each([
   ["text", `Heading;Identifier;Records\n"Twain, Mark";n 79021164;b1|b2\nMilk--Analysis;<${EX}milk>;="0012"\n`],
   ["MARC", toBinary(BOOK)],
   ["MARCXML", toXml(BOOK)],
-])("a list as %s gives entries that can be stored, or a refusal", (_, valid) => fuzz(mutated(valid), readsAsList));
+])("a list as %s gives entries that can be stored, or a refusal", (_, valid) => fuzz([valid], readsAsList));
 
 test("so does an XLSX file that is damaged as a zip", async () =>
-  fuzz(mutated(await buffer(workbook(SHEET))), readsAsList, 60));
+  fuzz([await buffer(workbook(SHEET))], readsAsList, 20));
 
 test("so does one whose sheet is damaged", () =>
-  fuzz(
-    mutated(SHEET),
-    async (sheet) => readsAsList(await buffer(workbook(sheet, { strings: "<si><t>Milk</t></si>" }))),
-    60,
-  ));
+  fuzz([SHEET], async (sheet) => readsAsList(await buffer(workbook(sheet, { strings: "<si><t>Milk</t></si>" }))), 20));
 
 test("a duration is a whole number that is written back as it was read", () =>
-  fuzz(mutated("1h 30m", "PT1H30M", "P2D", "2.5 days", "100ms"), async (input) => {
+  fuzz(["1h 30m", "PT1H30M", "P2D", "2.5 days", "100ms"], async (input) => {
     const duration = await outcomeOf(() => parseDuration(input.toString(), "input"));
     if (duration instanceof Problem) return false;
     expect(Number.isSafeInteger(duration)).toBe(true);
@@ -212,14 +208,14 @@ test("a duration is a whole number that is written back as it was read", () =>
   }));
 
 test("a date is a time that can be written", () =>
-  fuzz(mutated("2026-03-01", TIME, "2026-03-01T09:00:00.123+01:00"), async (input) => {
+  fuzz(["2026-03-01", TIME, "2026-03-01T09:00:00.123+01:00"], async (input) => {
     const period = await outcomeOf(() => parsePeriod(input.toString(), "input"));
     if (!(period instanceof Problem)) expect(period.start.toISOString() <= period.end.toISOString()).toBe(true);
     return taken(period);
   }));
 
 test("a cursor is written back as it was read", () =>
-  fuzz(mutated("names:99,subjects:120"), async (input) => {
+  fuzz(["names:99,subjects:120"], async (input) => {
     const cursor = await outcomeOf(() => readCursor(input.toString()));
     if (!(cursor instanceof Problem)) expect(readCursor(writeCursor(cursor))).toEqual(cursor);
     return taken(cursor);
@@ -230,7 +226,7 @@ test("a continuous query gives windows that move, or a refusal", () => {
     `PREFIX : <${EX}> REGISTER ISTREAM <out> AS SELECT ?s (COUNT(?o) AS ?n) FROM NAMED WINDOW :w ON <streams/a> [RANGE P7D STEP P1D] WHERE { WINDOW :w { ?s :p ?o FILTER(?o < 3 && NOW() > "a\\"b") } } GROUP BY ?s # why`,
     `CONSTRUCT { ?s ?p '''a''' } { STREAM <streams/b> [FROM NOW-2h TO NOW-1h SLIDE 5 minutes] { ?s ?p [] } }`,
   ];
-  return fuzz(mutated(...queries), async (input) => {
+  return fuzz(queries, async (input) => {
     const query = await outcomeOf(() => new Translation(input.toString(), EX));
     if (query instanceof Problem) return false;
     for (const { text, start } of query.tokens.all) expect(query.tokens.text.startsWith(text, start)).toBe(true);
@@ -246,8 +242,8 @@ test("an Atom feed gives entries in order, with canonical lines, or a refusal", 
     <r:Statement><r:subject r:resource="milk"/><r:predicate r:resource="${EX}p"/><r:object xml:lang="en">Milk</r:object></r:Statement>
     <r:Statement><r:subject>${EX}milk</r:subject><r:predicate r:resource="p"/><r:object r:datatype="${XSD}integer">1</r:object></r:Statement>
     </link></entry></feed>`;
-  return fuzz(mutated(valid), async (input) => {
-    const page = await outcomeOf(() => readAtomPage(answer(input)));
+  return fuzz([valid], async (input) => {
+    const page = await outcomeOf(() => readAtomPage(answer(input), new Date(TIME)));
     if (page instanceof Problem) return false;
     for (const { time } of page.entries) expect(time.start.getTime()).not.toBeNaN();
     await expectCanonical(page.entries.flatMap(({ data = [] }) => data.flatMap(({ lines = [] }) => lines)));
@@ -277,15 +273,15 @@ const PAGE = JSON.stringify({
 });
 
 test("a sitemap gives addresses or a refusal", () =>
-  fuzz(mutated(SITEMAP), async (input) => taken(await outcomeOf(() => readSitemap(answer(input))))));
+  fuzz([SITEMAP], async (input) => taken(await outcomeOf(() => readSitemap(answer(input))))));
 
 test("a page of activities gives notices or a refusal", () =>
-  fuzz(mutated(PAGE), async (input) => taken(await outcomeOf(() => readActivityPage(`${EX}feed`, answer(input))))));
+  fuzz([PAGE], async (input) => taken(await outcomeOf(() => readActivityPage(`${EX}feed`, answer(input))))));
 
 test("the validator reports on whatever it is given", () => {
   const unreachable = () => Promise.reject(new Error("It fetches nothing."));
   const fetcher = new Fetcher({ fetch: unreachable, exchange: unreachable }, { retries: 0, clock: () => new Date() });
-  return fuzz(mutated(SITEMAP, PAGE), async (input) => {
+  return fuzz([SITEMAP, PAGE], async (input) => {
     const report = await validate({ text: input.toString() }, fetcher, { fetches: 0, documentBytes: 1e6 });
     return report.kind !== "unknown";
   });

@@ -28,7 +28,7 @@ const rig = await Rig.open();
 try {
   const { megabytes: idle } = await rig.measure(async () => {});
   console.log(
-    `${onPostgres ? "PostgreSQL" : "Embedded database"}, ${idle.toFixed(0)} MB at rest. Cap: ${CAP.megabytes} MB, ${CAP.seconds} s.\n`,
+    `${onPostgres ? "PostgreSQL" : "Embedded database"}, ${idle.toFixed(0)} MB at rest. Cap: ${CAP.megabytes} MB, ${CAP.cpuSeconds} s of CPU, ${CAP.seconds} s.\n`,
   );
   printRow("Limit", "Value", "Just under", "Far over");
   for (const trial of trials.filter(({ limit }) => isChosen(limit))) {

@@ -14,7 +14,7 @@ import { MAIN } from "../support/command.js";
 import { createDatabase, scratchFolder } from "../support/database.js";
 import { type Input, joined } from "./inputs.js";
 
-export const CAP = { megabytes: 3000, seconds: 600 };
+export const CAP = { megabytes: 3000, cpuSeconds: 120, seconds: 1200 };
 
 export type Limits = Partial<Record<Limit, number>>;
 type Headers = Record<string, string | undefined>;
@@ -166,6 +166,7 @@ export class Rig {
     writeFileSync(`/proc/${pid}/clear_refs`, "5");
     const [start, before, latest] = [performance.now(), cpuSecondsOf(pid!), new Map<number, number>()];
     let [megabytes, seconds, excess] = [0, 0, undefined as Error | undefined];
+    const cpuSeconds = () => [...latest.values()].reduce((sum, each) => sum + each, -before);
     const look = () => {
       seconds = (performance.now() - start) / 1000;
       for (const child of this.watched) {
@@ -175,8 +176,8 @@ export class Rig {
         } catch {
           // It has just ended.
         }
-        if (megabytes < CAP.megabytes && seconds < CAP.seconds) continue;
-        excess = new Error(`It passed the cap of ${CAP.megabytes} MB and ${CAP.seconds} s.`);
+        if (megabytes < CAP.megabytes && cpuSeconds() < CAP.cpuSeconds && seconds < CAP.seconds) continue;
+        excess = new Error("It passed the cap.");
         child.kill("SIGKILL");
       }
     };
@@ -188,8 +189,7 @@ export class Rig {
     clearInterval(timer);
     look();
     for (const undo of this.afterwards.splice(0).reverse()) await Promise.resolve(undo()).catch(() => {});
-    const cpuSeconds = [...latest.values()].reduce((sum, each) => sum + each, -before);
-    return { seconds, cpuSeconds, megabytes, error: excess ?? error };
+    return { seconds, cpuSeconds: cpuSeconds(), megabytes, error: excess ?? error };
   }
 
   private spawn(args: string[]) {

@@ -234,7 +234,9 @@ export const dumpTrials: Trial[] = [
         size / 200,
         (index) => `${`A <${EX}c${index >> 3}> <${SKOS}note> "${index}`.padEnd(196, ".")}" .\n`,
       );
-      await rig.send("POST", `/datasets/${rig.newName()}/changes`, rows, { "content-type": "application/rdf-patch" });
+      await rig.send("POST", `/datasets/${rig.newName()}/changes`, joined("TX .\n", rows, "TC .\n"), {
+        "content-type": "application/rdf-patch",
+      });
     },
   },
   {

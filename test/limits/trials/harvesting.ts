@@ -219,12 +219,12 @@ export const harvestTrials: Trial[] = [
   },
   {
     limit: "validationFetches",
-    quick: 2,
+    quick: 3,
     async attempt(size, rig) {
       const origin = await rig.site((path, origin) =>
         path === "/index.xml"
           ? sitemap(
-              numbered(size - 1, (index) => `<sitemap><loc>${origin}/${index}.xml</loc></sitemap>`),
+              numbered(size - 2, (index) => `<sitemap><loc>${origin}/${index}.xml</loc></sitemap>`),
               "sitemapindex",
             )
           : path.endsWith(".xml")

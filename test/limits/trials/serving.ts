@@ -75,8 +75,11 @@ export const servingTrials: Trial[] = [
   {
     limit: "publisherFormLength",
     quick: 100_000,
-    attempt: async (size, rig) =>
-      rig.send("POST", `/publishing/${rig.newName()}/settings`, padded("title=Milk&pad=", size), await signIn(rig)),
+    async attempt(size, rig) {
+      const [path, browser] = [`/publishing/${rig.newName()}/settings`, await signIn(rig)];
+      const [, seen] = /name="seen" value="([^"]*)"/.exec(await rig.send("GET", path, "", browser))!;
+      await rig.send("POST", path, padded(`seen=${encodeURIComponent(seen)}&title=Milk&pad=`, size), browser);
+    },
   },
   { limit: "uploadBytes", lowered: 50e6, quick: 200_000, attempt: (size, rig) => upload(rig, longDump(size)) },
   {

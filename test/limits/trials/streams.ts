@@ -53,7 +53,7 @@ export const streamTrials: Trial[] = [
   {
     limit: "elementLeadMilliseconds",
     attempt: (size, rig) => stream(rig, `_:g { ${TRIPLE} } _:g ${stamp(rig.now() + size)} .`),
-    says: () => "ahead",
+    says: (limit) => `${limit / 60_000} minutes`,
   },
   {
     limit: "pageElements",
