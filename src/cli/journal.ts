@@ -2,8 +2,7 @@ import { destination, type Logger, pino } from "pino";
 import { safeError } from "../base/secrets.js";
 
 /** If nothing reads the log, lines past this are dropped. */
-const WAITING_BYTES = 8_000_000;
-const RETRIES_AT_EXIT = 10;
+const WAITING_BYTES = 1_000_000;
 
 export interface ProcessJournal {
   journal: Logger;
@@ -12,12 +11,14 @@ export interface ProcessJournal {
 
 /** Lines of JSON on standard error. They take in whatever else this process would print about a failure. */
 export function startJournal(level: string): ProcessJournal {
-  let [isExiting, retries] = [false, 0];
-  process.once("exit", () => (isExiting = true));
-  const retryEAGAIN = (): boolean => !isExiting || retries++ < RETRIES_AT_EXIT;
-  const stream = destination({ dest: process.stderr.fd, sync: false, maxLength: WAITING_BYTES, retryEAGAIN });
-  // A full disk under the log must not stop the service.
-  stream.on("error", () => {});
+  // Neither a full pipe nor a full disk may hold the server up. What was not taken is tried again with the next line.
+  const stream = destination({
+    dest: process.stderr.fd,
+    sync: true,
+    maxLength: WAITING_BYTES,
+    retryEAGAIN: () => false,
+  });
+  stream.on("error", () => {}).on("drop", () => stream.write(""));
   const formatters = { level: (name: string) => ({ level: name }) };
   const journal = pino({ level, formatters, timestamp: pino.stdTimeFunctions.isoTime }, stream);
   const report = (error: unknown): void => journal.error({ error: safeError(error) }, "failure");

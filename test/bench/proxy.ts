@@ -1,9 +1,8 @@
-import { setTimeout } from "node:timers/promises";
 import { MAIN, serve } from "../support/command.js";
 import { createDatabase } from "../support/database.js";
 import { SITE, startNginx, unitOptions } from "../support/nginx.js";
-import { run } from "../support/tools.js";
 import { writeDump } from "./generate.js";
+import { rateOf } from "./load.js";
 import { peakMegabytes, printComparison, printRow, runNode } from "./measure.js";
 import type { Setting } from "./publishing.js";
 import { indexed } from "./serving.js";
@@ -23,29 +22,16 @@ export async function proxy({ entities, runs, folder }: Setting) {
     return Array.from(counts).reduce((sum, [, count]) => sum + Number(count), 0);
   }
 
-  async function load(url: string) {
-    const report = await run("wrk", ["-t1", "-c16", "-d1", "--timeout", "30", "-H", "Accept-Encoding: gzip", url]);
-    if (report.includes("Non-2xx")) throw new Error(`${url} failed:\n${report}`);
-    return { count: Number(/(\d+) requests in/.exec(report)![1]), rate: Number(/sec: +([\d.]+)/.exec(report)![1]) };
-  }
-
   async function compare(work: string, path: string) {
     const [values, limits]: number[][] = [[], []];
-    await load(nginx.url + path);
-    // Requests that were under way when the cache filled.
-    await setTimeout(1000);
+    await (await nginx.fetch(SITE + path, { headers: { accept: "", "accept-encoding": "" } })).arrayBuffer();
     const before = await reached();
-    let carried = 0;
-    while (values.length < runs) {
-      const { count, rate } = await load(nginx.url + path);
-      carried += count;
-      values.push(rate);
-    }
+    while (values.length < runs) values.push(await rateOf(folder, [nginx.url + path]));
     const passedOn = (await reached()) - before;
-    while (limits.length < runs) limits.push((await load(server.url + path)).rate);
+    while (limits.length < runs) limits.push(await rateOf(folder, [server.url + path]));
     const megabytes = peakMegabytes(server.pid);
     printComparison({ work, unit: "/s", values, limit: "the service itself, without TLS", limits, megabytes });
-    printRow("  Of these, passed on to the service", String(passedOn), `of ${carried}`);
+    printRow("  Requests that reached the service", String(passedOn), `in ${runs} seconds, after the first`);
   }
 
   try {

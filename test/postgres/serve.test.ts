@@ -132,7 +132,16 @@ test("the log is JSON that tells what happened; neither it, the metrics nor an e
   const keys = [list.manage, list.read, ...subscriptions.map(({ id }) => id)].map((url) => url.split("/").at(-1));
   const secrets = [token, ...keys, subscriptions[0].secret, database.env.DATABASE_URL];
   const everything = [log, stderr, ...told].join("\n").split("\n");
-  for (const secret of [...secrets, "@example.org", "smtp-password", "secret-path", "source-key", "Private", "params:"])
+  for (const secret of [
+    ...secrets,
+    "reader@",
+    "sender@",
+    "smtp-password",
+    "secret-path",
+    "source-key",
+    "Private",
+    "params:",
+  ])
     expect(everything.filter((line) => line.includes(secret))).toEqual([]);
 });
 

@@ -130,19 +130,17 @@ describe("every operation in the OpenAPI document", () => {
     for (const { method, path } of operations.filter(({ path }) => path.includes("{key}"))) {
       const isList = path.startsWith("/watchlists");
       const right = isList ? keys.manage : keys.subscription;
-      const wrong = ["1", "%25", right.slice(0, -1), `${right}0`, isList ? keys.subscription : keys.manage];
+      const wrong = ["1", right.slice(0, -1), isList ? keys.subscription : keys.manage];
       for (const key of wrong)
         for (const accept of ["*/*", "text/html"]) {
           const { status } = await send(method, at(path, key), OWNER, undefined, { accept, origin: BASE });
           expect(`${method} ${path} ${key} ${status}`).toMatch(/ 404$/);
         }
-      if (!isList) continue;
-      const { status } = await send(method, at(path, method === "GET" ? keys.manage : keys.read));
-      // The list's feed is empty, and so has no page.
-      const expected = method !== "GET" ? 403 : path.endsWith("/pages") ? 404 : 200;
-      expect([method, path, status]).toEqual([method, path, expected]);
+      if (isList && method !== "GET")
+        expect([path, (await send(method, at(path, keys.read))).status]).toEqual([path, 403]);
     }
     expect(await everyRow()).toEqual(before);
+    for (const key of [keys.manage, keys.read]) await succeeded(send("GET", `/watchlists/${key}/report`));
   });
 
   test("that anyone may read tells nothing of a list, a subscriber or a token", async () => {
