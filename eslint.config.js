@@ -11,7 +11,7 @@ const layers = [
   ["store"],
   ["log"],
   ["formats"],
-  ["replica", "sources", "subscriptions", "streams"],
+  ["replica", "sources", "subscriptions", "streams", "previews"],
   ["keeping"],
   ["http", "web"],
   ["cli"],

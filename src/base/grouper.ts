@@ -1,6 +1,7 @@
 import { compareText, detached } from "./collections.js";
+import { joined, linesIn } from "./lines.js";
 import { MEMORY_BUDGET, TextSpool } from "./spool.js";
-import { joined, linesIn, TextHeap } from "./text-heap.js";
+import { TextHeap } from "./text-heap.js";
 
 export type Group = [key: string, lines: string[]];
 /** The lines as UTF-8, each with its line feed. */

@@ -4,7 +4,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { promisify } from "node:util";
 import { deserialize, serialize } from "node:v8";
-import { joined } from "./text-heap.js";
+import { joined } from "./lines.js";
 
 const readAt = promisify(read);
 

@@ -1,5 +1,6 @@
+import { joined, LINE_FEED } from "./lines.js";
+
 const BLOCK_BYTES = 1 << 22;
-const LINE_FEED = 10;
 const [BLOCK, START, END, EARLIER, PLACE] = [0, 1, 2, 3, 4];
 const NONE = -1;
 
@@ -36,12 +37,4 @@ export class TextHeap {
       pieces.push(blocks[places[at + BLOCK]!]!.subarray(places[at + START], places[at + END]));
     return joined(pieces.reverse());
   }
-}
-
-export function joined(pieces: Buffer[]): Buffer {
-  return pieces.length === 1 ? pieces[0]! : Buffer.concat(pieces);
-}
-
-export function linesIn(bytes: Buffer): string[] {
-  return bytes.toString("utf8", 0, bytes.length - 1).split("\n");
 }

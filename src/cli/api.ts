@@ -6,7 +6,7 @@ import type { Service, ServiceParts } from "../http/service.js";
 import { createOutbound } from "../net/client.js";
 import { retrying, Transient, waitAskedFor } from "../net/retry.js";
 import { type DatabaseOptions, reachDatabase } from "./database.js";
-import { showProgress, tell } from "./terminal.js";
+import { showProgress, tell } from "./output/terminal.js";
 
 export interface ConnectionOptions extends DatabaseOptions {
   server?: string;

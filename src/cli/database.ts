@@ -4,7 +4,7 @@ import { setTimeout } from "node:timers/promises";
 import { Problem } from "../base/problem.js";
 import { tryLockDirectory } from "../store/directory-lock.js";
 import type { Store } from "../store/store.js";
-import { tell } from "./terminal.js";
+import { tell } from "./output/terminal.js";
 
 export interface DatabaseOptions {
   data?: string;

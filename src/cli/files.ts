@@ -1,8 +1,9 @@
 import { createReadStream } from "node:fs";
 import { access, constants, stat } from "node:fs/promises";
+import { limits } from "../base/limits.js";
 import { Problem } from "../base/problem.js";
-import type { Source } from "../rdf/read/source.js";
-import { megabytes, plainCause, showProgress } from "./terminal.js";
+import { type Source, wholeText } from "../rdf/read/source.js";
+import { megabytes, plainCause, showProgress } from "./output/terminal.js";
 
 let standardInputTaken = false;
 
@@ -45,4 +46,11 @@ export function contextFiles(pairs: string[] = []): Promise<Source[]> {
       return { ...(await inputFile(path)), name: url };
     }),
   );
+}
+
+/** Their texts, by URL. */
+export async function contextTexts(pairs?: string[]): Promise<Map<string, string>> {
+  const texts = new Map<string, string>();
+  for (const file of await contextFiles(pairs)) texts.set(file.name, await wholeText(file, limits.contextBytes));
+  return texts;
 }

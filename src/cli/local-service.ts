@@ -3,7 +3,7 @@ import type { ServiceParts } from "../http/service.js";
 import { createOutbound } from "../net/client.js";
 import type { Store } from "../store/store.js";
 import { newSecret } from "../store/tokens.js";
-import { tell } from "./terminal.js";
+import { tell } from "./output/terminal.js";
 
 /** A service on a database that this process has opened. */
 export function localService(store: Store, allowPrivate = false): ServiceParts & { ownerSecret: string } {

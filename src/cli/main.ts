@@ -5,7 +5,7 @@ import { messageOf, Problem } from "../base/problem.js";
 import { safeErrorText } from "../base/secrets.js";
 import { version } from "../base/version.js";
 import { wholeNumber } from "../http/parameters.js";
-import { reporting, rewriting } from "./catalog-options.js";
+import { reporting, rewriting } from "./options/catalog.js";
 import {
   connected,
   DATA,
@@ -17,12 +17,12 @@ import {
   reading,
   releasing,
   repeatable,
-} from "./options.js";
-import { harvesting, watching } from "./harvest-options.js";
-import { addKeepingCommands } from "./keeping-commands.js";
-import { offerOut, printingToOut } from "./out-option.js";
-import { syncing, verifying } from "./replica-options.js";
-import { tell } from "./terminal.js";
+} from "./options/common.js";
+import { harvesting, watching } from "./options/harvest.js";
+import { addKeepingCommands } from "./options/keeping.js";
+import { offerOut, printingToOut } from "./options/out.js";
+import { syncing, verifying } from "./options/replica.js";
+import { tell } from "./output/terminal.js";
 
 // V8 takes the objects of a dump's first batches for long-lived, and would then keep every later batch's text as well.
 setFlagsFromString("--no-allocation-site-pretenuring");

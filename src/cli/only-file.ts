@@ -1,9 +1,9 @@
 import { counted } from "../base/wording.js";
 import { irisOf } from "../sources/records/wanted.js";
-import { nameOf } from "../subscriptions/matching/entries.js";
 import { readEntries } from "../subscriptions/input/index.js";
+import { nameOf } from "../subscriptions/matching/entries.js";
 import { inputFile } from "./files.js";
-import { tell } from "./terminal.js";
+import { tell } from "./output/terminal.js";
 
 /** What a cataloger's file names: each entry's IRIs or, where it has none, its number or heading. */
 export async function listedIn(path: string, column?: string): Promise<string[]> {

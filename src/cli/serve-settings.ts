@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { Problem } from "../base/problem.js";
 import { type Mailer, smtpMailer } from "../subscriptions/delivery/mailer.js";
 import { checkDatabaseUrl, type DatabaseOptions } from "./database.js";
-import { plainCause } from "./terminal.js";
+import { plainCause } from "./output/terminal.js";
 
 export interface ServeOptions extends DatabaseOptions {
   port: number;

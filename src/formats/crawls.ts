@@ -4,7 +4,7 @@ import { named } from "../rdf/namespaces.js";
 import type { CrawlPoint, Way } from "../store/schema/crawls.js";
 import type { ChangeCounts, ReleaseCounts, Summary } from "../store/schema/log.js";
 import type { Addresses } from "./addresses.js";
-import { about, dateTime, integer, link, text } from "./statements.js";
+import { about, dateTime, integer, link, text } from "./syntax/statements.js";
 
 export interface PointDocument {
   id: string;

@@ -5,10 +5,10 @@ import type { Range } from "../log/read/net-patch.js";
 import { named } from "../rdf/namespaces.js";
 import type { ChangeCounts } from "../store/schema/log.js";
 import type { Addresses } from "./addresses.js";
-import { reified } from "./changesets.js";
 import { countLines, summaryLines } from "./crawls.js";
-import { toJsonLdNodes } from "./rdf-syntaxes.js";
-import { about, integer, link, text } from "./statements.js";
+import { reified } from "./renderings/changesets.js";
+import { toJsonLdNodes } from "./syntax/rdf-syntaxes.js";
+import { about, integer, link, text } from "./syntax/statements.js";
 
 export interface Difference {
   range: Range;

@@ -2,9 +2,9 @@ import type { Baseline } from "../log/baselines/schedule.js";
 import type { Destination, Resolution } from "../log/read/resolve.js";
 import { formatDigest } from "../rdf/digest.js";
 import type { Dataset, Release } from "../store/schema/log.js";
-import { toActivityStreams, toObject } from "./activity.js";
 import type { Addresses } from "./addresses.js";
-import { listed } from "./collections.js";
+import { toActivityStreams, toObject } from "./activitystreams/activity.js";
+import { listed } from "./activitystreams/collections.js";
 
 const LINKS = ["history", "recent", "releases", "baselines", "patch", "export", "events", "atom", "ldes", "void"];
 

@@ -14,7 +14,7 @@ import { bodyOf, mediaTypeOf } from "./body.js";
 import { EVENT_STREAM, sendEvents, type ServerEvent } from "./events.js";
 import { wholeNumber } from "./parameters.js";
 import { negotiate, sendText } from "./reply.js";
-import type { Call, Route } from "./route.js";
+import { anyOf, type Call, type Route } from "./route.js";
 
 /* What a dataset's stream and a free-standing one have in common. */
 
@@ -28,9 +28,7 @@ export interface Inbox {
 
 export const PAGING = ["size", "after", "before", "lastEventId"] as const;
 export const INBOX_TYPES = [...STREAM_TYPES, EVENT_STREAM];
-export const GRAPH_TYPES: Route["takes"] = Object.fromEntries(
-  STREAM_TYPES.filter((type) => type !== "application/json").map((type) => [type, undefined]),
-);
+export const GRAPH_TYPES: Route["takes"] = anyOf(...STREAM_TYPES.filter((type) => type !== "application/json"));
 
 const PAGE_SIZE = 100;
 

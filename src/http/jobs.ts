@@ -2,12 +2,12 @@ import { setTimeout } from "node:timers/promises";
 import { makeDueBaselines } from "../log/baselines/schedule.js";
 import { listDatasets } from "../log/datasets.js";
 import { keepNamesIndexed } from "../log/names/indexing.js";
-import { runDelivery } from "../subscriptions/delivery/worker.js";
-import { postOf } from "./post.js";
+import { expireUploads } from "../previews/uploads.js";
 import { runSchedule } from "../sources/crawling/schedule.js";
 import { fadeElements, runQueries } from "../streams/queries/runner.js";
+import { runDelivery } from "../subscriptions/delivery/worker.js";
 import { keepListsCurrent } from "../subscriptions/lists/upkeep.js";
-import { expireUploads } from "../web/publishing/previews/uploads.js";
+import { postOf } from "./post.js";
 import type { Service } from "./service.js";
 
 /** What a server does beside answering. It runs on every server that may write, until `service.stopping`. */

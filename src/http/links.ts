@@ -1,6 +1,6 @@
 import type { MiddlewareHandler } from "hono";
 import { Addresses } from "../formats/addresses.js";
-import { ATOM_TYPE } from "../formats/atom.js";
+import { ATOM_TYPE } from "../formats/renderings/atom.js";
 import { DATASET_NAME } from "../log/datasets.js";
 import { expand } from "../rdf/namespaces.js";
 

@@ -1,4 +1,4 @@
-import { rdfWriters } from "../formats/rdf-syntaxes.js";
+import { rdfWriters } from "../formats/syntax/rdf-syntaxes.js";
 import type { Activity } from "../log/read/activities.js";
 import { within } from "../log/read/filter.js";
 import { walkHistory } from "../log/read/history.js";

@@ -72,3 +72,8 @@ export class Call {
     return Number(text);
   }
 }
+
+/** For `takes`: media types whose bodies have no JSON Schema. */
+export function anyOf(...types: string[]): NonNullable<Route["takes"]> {
+  return Object.fromEntries(types.map((type) => [type, undefined]));
+}

@@ -1,7 +1,7 @@
 import { ACTIVITY_TYPES } from "../authority/standing.js";
 import { Problem } from "../base/problem.js";
 import { parsePeriod } from "../base/time.js";
-import { PROFILES, type Rendering } from "../formats/activity.js";
+import { PROFILES, type Rendering } from "../formats/activitystreams/activity.js";
 import { listBaselines } from "../log/baselines/schedule.js";
 import type { View } from "../log/datasets.js";
 import { checkFilter, type Filter, within } from "../log/read/filter.js";

@@ -3,10 +3,10 @@ import { createHash } from "node:crypto";
 import { pipeline, Readable } from "node:stream";
 import { createGunzip, createGzip } from "node:zlib";
 import { z } from "zod";
+import { countLines, LINE_FEED, wholeLines } from "../base/lines.js";
 import { messageOf, Problem } from "../base/problem.js";
 import { peek, type Source } from "../rdf/read/source.js";
 import { formatVersion } from "../store/schema-version.js";
-import { countLines, wholeLines } from "./whole-lines.js";
 
 export const FORMAT = "tracings-backup";
 
@@ -30,7 +30,6 @@ export interface BackupFile {
   pieces: AsyncGenerator<{ section: Section; rows: Buffer }>;
 }
 
-const LINE_FEED = 10;
 const END_OF_ROWS = Buffer.from("\\.\n");
 const CHUNK_BYTES = 1 << 20;
 

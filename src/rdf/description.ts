@@ -1,4 +1,4 @@
-import { linesIn } from "../base/text-heap.js";
+import { linesIn } from "../base/lines.js";
 
 /** An entity's canonical lines, sorted, without duplicates, joined by line feeds. Empty once the entity is gone. */
 export type Description = string;

@@ -1,6 +1,5 @@
 import { hash } from "node:crypto";
-
-const LINE_FEED = 10;
+import { LINE_FEED } from "../base/lines.js";
 
 /** The sum, modulo 2^64, of the first 8 bytes of each line's SHA-256. */
 export function digestOf(lines: Iterable<string>): bigint {

@@ -1,6 +1,6 @@
 import { limits } from "../base/limits.js";
+import { linesIn } from "../base/lines.js";
 import { Problem } from "../base/problem.js";
-import { linesIn } from "../base/text-heap.js";
 import { figure } from "../base/wording.js";
 import { excerpt } from "./read/failure.js";
 import { subjectOf } from "./terms.js";

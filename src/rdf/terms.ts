@@ -95,3 +95,8 @@ export function subjectOf(line: string): string {
 export function objectOf(line: string): string {
   return line.slice(line.indexOf(" ", line.indexOf(" ") + 1) + 1, -2);
 }
+
+/** The N-Quads line of a triple in the graph that a term names, if any. */
+export function inGraph(line: string, graph: string | undefined): string {
+  return graph ? `${line.slice(0, -1)}${graph} .` : line;
+}

@@ -1,6 +1,6 @@
-import { rdfWriters, toJsonLdNodes } from "../formats/rdf-syntaxes.js";
+import { rdfWriters, toJsonLdNodes } from "../formats/syntax/rdf-syntaxes.js";
 import { type Curie, expand, named } from "../rdf/namespaces.js";
-import { iriTerm, literalTerm, toLine } from "../rdf/terms.js";
+import { inGraph, iriTerm, literalTerm, toLine } from "../rdf/terms.js";
 import { type Element, GENERATED_AT, timeTerm } from "./element.js";
 
 /** JSON-LD comes first: LDN makes it the default. */
@@ -47,7 +47,7 @@ function stamp({ iri, time }: Element): string {
 function withGraphs(type: string, outside: string[], elements: Element[]): string | undefined {
   if (type !== "application/trig" && type !== "application/n-quads") return undefined;
   const graph = ({ iri, lines }: Element): string[] =>
-    type === "application/trig" ? [`<${iri}> {`, ...lines, "}"] : lines.map((line) => `${line.slice(0, -1)}<${iri}> .`);
+    type === "application/trig" ? [`<${iri}> {`, ...lines, "}"] : lines.map((line) => inGraph(line, `<${iri}>`));
   return `${[...outside, ...elements.flatMap((each) => [stamp(each), ...each.about, ...graph(each)])].join("\n")}\n`;
 }
 

@@ -1,6 +1,6 @@
 import { createWriteStream } from "node:fs";
 import { pipeline } from "node:stream/promises";
-import { rdfWriters } from "../../src/formats/rdf-syntaxes.js";
+import { rdfWriters } from "../../src/formats/syntax/rdf-syntaxes.js";
 import { authority, toBinary } from "../support/marc.js";
 
 export interface DumpShape {

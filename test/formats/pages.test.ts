@@ -1,9 +1,9 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { ACTIVITY_TYPES } from "../../src/authority/standing.js";
-import { PROFILES, toActivityStreams } from "../../src/formats/activity.js";
+import { PROFILES, toActivityStreams } from "../../src/formats/activitystreams/activity.js";
 import { Addresses } from "../../src/formats/addresses.js";
-import { toPage, writePage } from "../../src/formats/collections.js";
+import { toPage, writePage } from "../../src/formats/activitystreams/collections.js";
 import type { Activity } from "../../src/log/read/activities.js";
 
 const sometimes = <T>(values: fc.Arbitrary<T>) => fc.option(values, { nil: undefined, freq: 2 });

@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { linesIn } from "../../src/base/text-heap.js";
+import { linesIn } from "../../src/base/lines.js";
 import type { Run } from "../../src/rdf/read/canonical.js";
 import { read } from "./read-support.js";
 

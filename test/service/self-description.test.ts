@@ -1,6 +1,6 @@
 import robotsParser from "robots-parser";
 import { beforeAll, describe, expect, test } from "vitest";
-import { SEMANTIC_SITEMAP } from "../../src/formats/sitemap.js";
+import { SEMANTIC_SITEMAP } from "../../src/formats/discovery/sitemap.js";
 import { expand } from "../../src/rdf/namespaces.js";
 import { sourceOf } from "../../src/rdf/read/source.js";
 import { childrenOf, readXmlTree, type XmlElement } from "../../src/rdf/read/xml-tree.js";

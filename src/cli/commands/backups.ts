@@ -7,7 +7,7 @@ import type { Restored } from "../../keeping/restore.js";
 import { type ConnectionOptions, withApi } from "../api.js";
 import { reachDatabase } from "../database.js";
 import { inputFile } from "../files.js";
-import { megabytes, print, printJson, showProgress, tell, writeOut } from "../terminal.js";
+import { megabytes, print, printJson, showProgress, tell, writeOut } from "../output/terminal.js";
 
 interface Contents extends Header {
   rows: Record<string, number>;

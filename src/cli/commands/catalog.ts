@@ -4,11 +4,11 @@ import { Problem } from "../../base/problem.js";
 import { counted, figure } from "../../base/wording.js";
 import { formOf, partsOf } from "../../http/upload.js";
 import { type Source, wholeText } from "../../rdf/read/source.js";
-import type { Rewrite } from "../../subscriptions/rewrite/result.js";
 import type { MatchResult } from "../../subscriptions/matching/tally.js";
+import type { Rewrite } from "../../subscriptions/rewrite/result.js";
 import { type ApiRequest, type ConnectionOptions, datasetPath, patiently, withApi } from "../api.js";
 import { contextFiles, inputFile } from "../files.js";
-import { print, printJson, tell, writeOut } from "../terminal.js";
+import { print, printJson, tell, writeOut } from "../output/terminal.js";
 
 interface CatalogOptions extends ConnectionOptions {
   context?: string[];

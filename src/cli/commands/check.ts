@@ -3,7 +3,7 @@ import type { Progress } from "../../keeping/check/finding.js";
 import type { Verdict } from "../../keeping/check/index.js";
 import { splitLines } from "../../rdf/read/split.js";
 import { type ConnectionOptions, withApi } from "../api.js";
-import { print, printJson, showProgress, tell } from "../terminal.js";
+import { print, printJson, showProgress, tell } from "../output/terminal.js";
 
 export function check(datasets: string[], options: ConnectionOptions): Promise<void> {
   return withApi(options, async (api) => {

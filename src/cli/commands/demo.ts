@@ -9,7 +9,7 @@ import { type Api, datasetPath, inProcessApi } from "../api.js";
 import { reachEmbedded } from "../database.js";
 import { inputFile } from "../files.js";
 import { localService } from "../local-service.js";
-import { print, tell } from "../terminal.js";
+import { print, tell } from "../output/terminal.js";
 import { sendDump } from "./publish.js";
 import { serveUntilStopped } from "./serve.js";
 

@@ -1,15 +1,13 @@
-import { limits } from "../../base/limits.js";
 import { figure } from "../../base/wording.js";
+import { inputNotes } from "../../formats/input-notes.js";
 import { DumpReader, type ReaderOptions } from "../../log/intake/dump-reader.js";
 import { createOutbound } from "../../net/client.js";
 import { contextLoader } from "../../net/contexts.js";
 import { type Difference, differences } from "../../rdf/compare-dumps.js";
 import { Dump } from "../../rdf/dump.js";
 import { rdfPatch, streamPatch } from "../../rdf/patch.js";
-import { wholeText } from "../../rdf/read/source.js";
-import { contextFiles, inputFile } from "../files.js";
-import { inputNotes } from "../../formats/input-notes.js";
-import { tell, writeOut } from "../terminal.js";
+import { contextTexts, inputFile } from "../files.js";
+import { tell, writeOut } from "../output/terminal.js";
 
 interface DiffOptions {
   format?: string;
@@ -22,9 +20,7 @@ interface DiffOptions {
 }
 
 export async function diff(oldPath: string, newPath: string, options: DiffOptions): Promise<void> {
-  const contexts = new Map<string, string>();
-  for (const source of await contextFiles(options.context))
-    contexts.set(source.name, await wholeText(source, limits.contextBytes));
+  const contexts = await contextTexts(options.context);
   const loadContext = contextLoader(contexts, createOutbound({ allowPrivate: options.allowPrivate }));
   const reading = { format: options.format, base: options.base, loadContext };
   const [old, current] = [await read(oldPath, reading), await read(newPath, reading)];

@@ -3,7 +3,7 @@ import { Problem } from "../../base/problem.js";
 import { counted, someOf } from "../../base/wording.js";
 import type { Loss } from "../../keeping/drop.js";
 import { type ConnectionOptions, datasetPath, withApi } from "../api.js";
-import { print, printJson, tell } from "../terminal.js";
+import { print, printJson, tell } from "../output/terminal.js";
 
 export function drop(dataset: string, options: ConnectionOptions & { yes?: boolean; dryRun?: boolean }): Promise<void> {
   return withApi(options, async (api) => {

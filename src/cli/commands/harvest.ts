@@ -1,17 +1,15 @@
 import { createInterface } from "node:readline";
 import { Readable } from "node:stream";
-import { limits } from "../../base/limits.js";
 import { Problem } from "../../base/problem.js";
 import type { PointDocument } from "../../formats/crawls.js";
 import type { CrawlEvent } from "../../http/routes/harvest.js";
-import { wholeText } from "../../rdf/read/source.js";
 import type { HarvestDocument } from "../../sources/definitions/document.js";
 import type { Definition, SourceKind } from "../../store/schema/crawls.js";
 import type { Summary } from "../../store/schema/log.js";
 import { type Api, type ConnectionOptions, datasetPath, withApi } from "../api.js";
-import { describePoint, pointRow, summaryTable } from "../crawl-results.js";
-import { contextFiles } from "../files.js";
-import { print, printJson, showProgress, tell } from "../terminal.js";
+import { contextTexts } from "../files.js";
+import { describePoint, pointRow, summaryTable } from "../output/crawl-results.js";
+import { print, printJson, showProgress, tell } from "../output/terminal.js";
 
 type Stated = Pick<Definition, "every" | "dataset" | "graph" | "format" | "rate" | "concurrency" | "contact">;
 
@@ -62,9 +60,7 @@ export async function harvest(name: string, [source, ...parts]: string[], option
 
 async function statedIn(options: HarvestOptions, parts: string[]): Promise<Partial<Definition>> {
   const { every, dataset, graph, format, rate, concurrency, contact, allowPrivate } = options;
-  const contexts: Record<string, string> = {};
-  for (const file of await contextFiles(options.context))
-    contexts[file.name] = await wholeText(file, limits.contextBytes);
+  const contexts = Object.fromEntries(await contextTexts(options.context));
   const listed = options.only && (await (await import("../only-file.js")).listedIn(options.only, options.column));
   const all: Partial<Definition> = {
     ...{ every, dataset, graph, format, rate, concurrency, contact, allowPrivate },

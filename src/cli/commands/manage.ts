@@ -4,7 +4,7 @@ import { parseJson } from "../../rdf/read/json.js";
 import { wholeText } from "../../rdf/read/source.js";
 import { type Api, type ConnectionOptions, datasetPath, withApi } from "../api.js";
 import { inputFile } from "../files.js";
-import { megabytes, print, printJson, writeOut } from "../terminal.js";
+import { megabytes, print, printJson, writeOut } from "../output/terminal.js";
 
 export function exportDataset(
   dataset: string,

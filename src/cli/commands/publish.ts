@@ -4,7 +4,7 @@ import { formOf } from "../../http/upload.js";
 import type { Source } from "../../rdf/read/source.js";
 import { type Api, type ConnectionOptions, datasetPath, withApi } from "../api.js";
 import { contextFiles, inputFile } from "../files.js";
-import { printResult } from "../results.js";
+import { printResult } from "../output/results.js";
 
 interface ReleaseOptions {
   date?: string;

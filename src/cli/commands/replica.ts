@@ -14,7 +14,7 @@ import {
   type TripleTarget,
   verify as verifyTarget,
 } from "../../index.js";
-import { megabytes, print, printJson, showProgress, tell, untilInterrupted } from "../terminal.js";
+import { megabytes, print, printJson, showProgress, tell, untilInterrupted } from "../output/terminal.js";
 
 interface ReplicaOptions {
   file?: string;

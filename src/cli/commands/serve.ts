@@ -7,8 +7,8 @@ import type { Store } from "../../store/store.js";
 import { dataDirectory, leaveServerNote, reachDatabase, removeServerNote } from "../database.js";
 import { startJournal } from "../journal.js";
 import { localService } from "../local-service.js";
+import { print } from "../output/terminal.js";
 import { checkedSettings, doubtsAbout, type ServeOptions, type ServeSettings } from "../serve-settings.js";
-import { print } from "../terminal.js";
 
 export async function serve(options: ServeOptions): Promise<void> {
   const settings = await checkedSettings(options);

@@ -1,7 +1,7 @@
 import type { AuditEntry } from "../../log/read/audit.js";
 import type { Token } from "../../store/tokens.js";
 import { type Api, type ConnectionOptions, datasetPath, withApi } from "../api.js";
-import { print, printJson, tell } from "../terminal.js";
+import { print, printJson, tell } from "../output/terminal.js";
 
 interface TokenOptions extends ConnectionOptions {
   label?: string;

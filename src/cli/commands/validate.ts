@@ -5,7 +5,7 @@ import { Fetcher } from "../../net/fetcher.js";
 import { wholeText } from "../../rdf/read/source.js";
 import { type Report, type Subject, validate as check } from "../../sources/validate/index.js";
 import { inputFile } from "../files.js";
-import { print, printJson, showProgress } from "../terminal.js";
+import { print, printJson, showProgress } from "../output/terminal.js";
 
 interface ValidateOptions {
   maxFetches: number;

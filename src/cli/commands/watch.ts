@@ -2,7 +2,7 @@ import { parsePeriod } from "../../base/time.js";
 import { createOutbound, trusting } from "../../net/client.js";
 import { Fetcher } from "../../net/fetcher.js";
 import { watch as watchAddress } from "../../sources/watch/index.js";
-import { print, tell, untilInterrupted } from "../terminal.js";
+import { print, tell, untilInterrupted } from "../output/terminal.js";
 
 interface WatchOptions {
   since?: string;

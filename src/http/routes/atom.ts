@@ -1,7 +1,7 @@
 import { Problem } from "../../base/problem.js";
-import { ATOM_TYPE, type AtomLink, writeAtom } from "../../formats/atom.js";
-import { N_TRIPLES, toAtomEntry } from "../../formats/atom-entry.js";
 import { titleOf } from "../../formats/records.js";
+import { ATOM_TYPE, type AtomLink, writeAtom } from "../../formats/renderings/atom.js";
+import { N_TRIPLES, toAtomEntry } from "../../formats/renderings/atom-entry.js";
 import { type Activity, readActivity } from "../../log/read/activities.js";
 import { within } from "../../log/read/filter.js";
 import { PAGE_SIZE, readHistory } from "../../log/read/history.js";

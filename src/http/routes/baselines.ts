@@ -1,8 +1,8 @@
 import { ReadableStream } from "node:stream/web";
 import { setTimeout } from "node:timers/promises";
 import { Problem } from "../../base/problem.js";
-import { toCollection } from "../../formats/collections.js";
-import { withContext } from "../../formats/context.js";
+import { toCollection } from "../../formats/activitystreams/collections.js";
+import { withContext } from "../../formats/activitystreams/context.js";
 import { baselineDocument, titleOf } from "../../formats/records.js";
 import { findFile, readFile } from "../../log/baselines/files.js";
 import { listBaselines, makeDueBaselines, requestBaseline } from "../../log/baselines/schedule.js";

@@ -1,12 +1,12 @@
 import { pointDocument, pointLines } from "../../formats/crawls.js";
 import { differenceWriters } from "../../formats/difference.js";
-import { rdfWriters } from "../../formats/rdf-syntaxes.js";
+import { rdfWriters } from "../../formats/syntax/rdf-syntaxes.js";
 import { datasetOrNew, genidBaseOf } from "../../log/datasets.js";
 import { differencesBetween } from "../../log/read/difference.js";
 import { PAGE_SIZE } from "../../log/read/history.js";
 import { endsOf } from "../../log/read/net-patch.js";
-import { findDefinition } from "../../sources/definitions/definitions.js";
 import { listPoints, readPoint } from "../../sources/crawling/points.js";
+import { findDefinition } from "../../sources/definitions/definitions.js";
 import type { CrawlPoint } from "../../store/schema/crawls.js";
 import { holdsScope } from "../access.js";
 import { costly } from "../costly.js";

@@ -1,9 +1,9 @@
 import type { Settings } from "../../authority/settings.js";
 import { Problem } from "../../base/problem.js";
-import { Addresses } from "../../formats/addresses.js";
-import { toCollection, toPage } from "../../formats/collections.js";
-import { withContext } from "../../formats/context.js";
+import { toCollection, toPage } from "../../formats/activitystreams/collections.js";
+import { withContext } from "../../formats/activitystreams/context.js";
 import { datasetDocument, releaseDocument, titleOf } from "../../formats/records.js";
+import { Addresses } from "../../formats/addresses.js";
 import { listDatasets, setSettings } from "../../log/datasets.js";
 import { PAGE_SIZE } from "../../log/read/history.js";
 import { readRelease, readReleases } from "../../log/read/releases.js";

@@ -1,8 +1,8 @@
 import { Addresses } from "../../formats/addresses.js";
-import type { Portrait } from "../../formats/portrait.js";
-import { robotsText } from "../../formats/robots.js";
-import { datasetSitemap, hostSitemap, XML_TYPE } from "../../formats/sitemap.js";
-import { describeDataset, describeHost } from "../../formats/void.js";
+import type { Portrait } from "../../formats/discovery/portrait.js";
+import { robotsText } from "../../formats/discovery/robots.js";
+import { datasetSitemap, hostSitemap, XML_TYPE } from "../../formats/discovery/sitemap.js";
+import { describeDataset, describeHost } from "../../formats/discovery/void.js";
 import { listBaselines } from "../../log/baselines/schedule.js";
 import { listDatasets, type View } from "../../log/datasets.js";
 import { classCounts, typicalIris } from "../../log/read/census.js";

@@ -10,7 +10,7 @@ import { parsePatch } from "../../rdf/patch-reader.js";
 import { sourceOf } from "../../rdf/read/source.js";
 import { syntaxOf } from "../../rdf/read/syntaxes.js";
 import { bodyText, checked, mediaTypeOf, parseJson } from "../body.js";
-import type { Call, LazySchema, Route } from "../route.js";
+import { anyOf, type Call, type LazySchema, type Route } from "../route.js";
 import { iriOfCall } from "./entity.js";
 import { publishAndReply, RELEASE_OPTIONS } from "./publishing.js";
 
@@ -99,7 +99,7 @@ export const editRoutes: Route[] = [
     takes: {
       "application/json": loadBatchSchema,
       [PATCH_TYPE]: undefined,
-      ...Object.fromEntries(Object.keys(CHANGESET_TYPES).map((type) => [type, undefined])),
+      ...anyOf(...Object.keys(CHANGESET_TYPES)),
     },
     handle: postChanges,
   },

@@ -1,10 +1,10 @@
 import { Problem } from "../../base/problem.js";
-import { toObject } from "../../formats/activity.js";
-import type { Addresses } from "../../formats/addresses.js";
-import { withContext } from "../../formats/context.js";
-import { rdfWriters } from "../../formats/rdf-syntaxes.js";
+import { toObject } from "../../formats/activitystreams/activity.js";
+import { withContext } from "../../formats/activitystreams/context.js";
 import { resolutionDocument } from "../../formats/records.js";
+import type { Addresses } from "../../formats/addresses.js";
 import { summarise } from "../../formats/summary.js";
+import { rdfWriters } from "../../formats/syntax/rdf-syntaxes.js";
 import { type Activity, latestActivity, readActivity } from "../../log/read/activities.js";
 import { readHistory, walkHistory } from "../../log/read/history.js";
 import { sequenceAt } from "../../log/read/releases.js";

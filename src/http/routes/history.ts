@@ -1,5 +1,5 @@
 import { Problem } from "../../base/problem.js";
-import { type Page, toCollection } from "../../formats/collections.js";
+import { type Page, toCollection } from "../../formats/activitystreams/collections.js";
 import { titleOf } from "../../formats/records.js";
 import type { Activity, Reading } from "../../log/read/activities.js";
 import { PAGE_SIZE, readHistory } from "../../log/read/history.js";

@@ -1,9 +1,8 @@
 import { sha256 } from "../../base/hash.js";
 import { Problem } from "../../base/problem.js";
-import { ATOM_TYPE, writeAtom } from "../../formats/atom.js";
-import { toCollection, toPage } from "../../formats/collections.js";
+import { toCollection, toPage } from "../../formats/activitystreams/collections.js";
+import { ATOM_TYPE, writeAtom } from "../../formats/renderings/atom.js";
 import { type Cursor, readCursor, writeCursor } from "../../subscriptions/lists/cursor.js";
-import { readAddress, titleOfList, toListActivity, toListEntry } from "../../subscriptions/reports/feeds.js";
 import type { List } from "../../subscriptions/lists/lists.js";
 import {
   earlierActivities,
@@ -11,6 +10,7 @@ import {
   nextActivities,
   type Wishes,
 } from "../../subscriptions/reports/activities.js";
+import { readAddress, titleOfList, toListActivity, toListEntry } from "../../subscriptions/reports/feeds.js";
 import { JSON_TYPES, sendActivityStreams, sendText } from "../reply.js";
 import type { Call, Route } from "../route.js";
 import { listOf, secretly } from "./list-calls.js";

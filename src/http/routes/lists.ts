@@ -1,26 +1,26 @@
 import { Problem } from "../../base/problem.js";
+import { writeCsv, XLSX_TYPE } from "../../formats/syntax/tables.js";
 import { type View, viewOf } from "../../log/datasets.js";
 import { expandIfKnown } from "../../rdf/namespaces.js";
 import { fetchForList } from "../../sources/presets/watchlists.js";
-import { sequenceOf, writeCursor } from "../../subscriptions/lists/cursor.js";
-import { entryOf } from "../../subscriptions/matching/entries.js";
-import { readAddress } from "../../subscriptions/reports/feeds.js";
 import { Input, readEntries, readOutgoingLinks } from "../../subscriptions/input/index.js";
+import { entriesOf, ENTRY_COLUMNS } from "../../subscriptions/lists/contents.js";
+import { sequenceOf, writeCursor } from "../../subscriptions/lists/cursor.js";
 import { addToList, createList, deleteList, type List, renameList, viewsOf } from "../../subscriptions/lists/lists.js";
 import type { Contents } from "../../subscriptions/lists/plan.js";
-import { writeCsv, XLSX_TYPE } from "../../formats/tables.js";
 import type { ListDocument } from "../../subscriptions/lists/schema.js";
 import { statusOf } from "../../subscriptions/lists/status.js";
-import { entriesOf, ENTRY_COLUMNS } from "../../subscriptions/lists/contents.js";
-import { toMatchResult } from "../../subscriptions/matching/tally.js";
 import { currentParts, matcherFor } from "../../subscriptions/lists/upkeep.js";
 import { mostWanted, stillWanted, wantedEntry, withdrawWanted } from "../../subscriptions/lists/wanted.js";
+import { entryOf } from "../../subscriptions/matching/entries.js";
+import { toMatchResult } from "../../subscriptions/matching/tally.js";
+import { readAddress } from "../../subscriptions/reports/feeds.js";
 import { holdsScope } from "../access.js";
 import { bodyText, checked, mediaTypeOf, parseJson } from "../body.js";
 import { costly } from "../costly.js";
 import { limitRate } from "../rate.js";
 import { negotiate, sendJson, sendStream } from "../reply.js";
-import type { Call, Route } from "../route.js";
+import { anyOf, type Call, type Route } from "../route.js";
 import {
   boundOf,
   INPUT_OPTIONS,
@@ -156,9 +156,7 @@ async function sendEntries(call: Call, type: string): Promise<Response> {
 }
 
 const CONTENTS = [...INPUT_OPTIONS, "from", "class", "prefix", "under", "wanted"] as const;
-const FILES = Object.fromEntries(
-  ["text/plain", "text/csv", XLSX_TYPE, ...RECORD_TYPES].map((type) => [type, undefined]),
-);
+const FILES = anyOf("text/plain", "text/csv", XLSX_TYPE, ...RECORD_TYPES);
 const adding = {
   path: "/watchlists/:key/entries",
   writes: true,

@@ -1,6 +1,6 @@
 import { Problem } from "../../base/problem.js";
-import { toActivityStreams } from "../../formats/activity.js";
-import { withContext } from "../../formats/context.js";
+import { toActivityStreams } from "../../formats/activitystreams/activity.js";
+import { withContext } from "../../formats/activitystreams/context.js";
 import type { View } from "../../log/datasets.js";
 import { readActivity } from "../../log/read/activities.js";
 import { endsOf, netDeltas, type Range } from "../../log/read/net-patch.js";

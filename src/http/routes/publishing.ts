@@ -11,8 +11,8 @@ import { Intake } from "../../log/intake/intake.js";
 import { publishEdit } from "../../log/publish/group.js";
 import {
   type Outcome,
-  publicationTime,
   type Propose,
+  publicationTime,
   publish,
   type PublishOptions,
 } from "../../log/publish/publish.js";
@@ -21,7 +21,7 @@ import { encodeIri } from "../../rdf/terms.js";
 import { publisherOf } from "../access.js";
 import { bodyUpTo } from "../body.js";
 import { sendJson } from "../reply.js";
-import type { Call, Route } from "../route.js";
+import { anyOf, type Call, type Route } from "../route.js";
 import { receive } from "../upload.js";
 
 export const RELEASE_OPTIONS = ["date", "message", "dryRun"] as const;
@@ -140,7 +140,7 @@ export const publishingRoutes: Route[] = [
     summary: "Publish the body as a dump",
     access: "publish",
     query: [...RELEASE_OPTIONS, "format", "base", "partial", "entity", "allowShrink", "allowOlder", "skipBadRecords"],
-    takes: Object.fromEntries(DUMP_TYPES.map((type) => [type, undefined])),
+    takes: anyOf(...DUMP_TYPES),
     handle: publishDump,
   },
   {

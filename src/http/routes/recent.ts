@@ -1,5 +1,5 @@
 import { Problem } from "../../base/problem.js";
-import { toCollection } from "../../formats/collections.js";
+import { toCollection } from "../../formats/activitystreams/collections.js";
 import { titleOf } from "../../formats/records.js";
 import { PAGE_SIZE } from "../../log/read/history.js";
 import { readRecent } from "../../log/read/recent.js";

@@ -1,23 +1,23 @@
 import { Readable } from "node:stream";
 import { ReadableStream } from "node:stream/web";
+import { writeCsv, writeXlsx, XLSX_TYPE } from "../../formats/syntax/tables.js";
 import { viewOf } from "../../log/datasets.js";
 import { type Source, sourceOf } from "../../rdf/read/source.js";
-import { changedAuthorities } from "../../subscriptions/reports/authorities.js";
-import { writeCursor } from "../../subscriptions/lists/cursor.js";
-import { markDone, noteReported } from "../../subscriptions/reports/done.js";
 import { Input, readEntries } from "../../subscriptions/input/index.js";
-import { type Period, readReport, type Report, reportOnEntries } from "../../subscriptions/reports/report.js";
-import { writeCsv, writeXlsx, XLSX_TYPE } from "../../formats/tables.js";
+import { writeCursor } from "../../subscriptions/lists/cursor.js";
+import { matcherFor } from "../../subscriptions/lists/upkeep.js";
+import { toMatchResult } from "../../subscriptions/matching/tally.js";
+import { changedAuthorities } from "../../subscriptions/reports/authorities.js";
 import { REPORT_COLUMNS } from "../../subscriptions/reports/columns.js";
+import { markDone, noteReported } from "../../subscriptions/reports/done.js";
+import { type Period, readReport, type Report, reportOnEntries } from "../../subscriptions/reports/report.js";
 import { OUTPUTS, rewrite } from "../../subscriptions/rewrite/index.js";
 import { REVIEW_COLUMNS } from "../../subscriptions/rewrite/result.js";
-import { toMatchResult } from "../../subscriptions/matching/tally.js";
-import { matcherFor } from "../../subscriptions/lists/upkeep.js";
 import { whileWanted } from "../connection.js";
 import { costly } from "../costly.js";
 import { limitRate } from "../rate.js";
 import { negotiate, sendText } from "../reply.js";
-import type { Call, Route } from "../route.js";
+import { anyOf, type Call, type Route } from "../route.js";
 import { formOf } from "../upload.js";
 import {
   boundOf,
@@ -151,7 +151,6 @@ async function rewriteFile(call: Call): Promise<Response> {
 }
 
 const PERIOD = ["since", "until", "all"] as const;
-const takes = (...types: string[]): Route["takes"] => Object.fromEntries(types.map((type) => [type, undefined]));
 
 export const reportRoutes: Route[] = [
   {
@@ -186,7 +185,7 @@ export const reportRoutes: Route[] = [
     path: "/datasets/:dataset/report",
     summary: "A report on the list in the body, which is not stored",
     query: [...PERIOD, "as", ...INPUT_OPTIONS],
-    takes: takes("text/plain", TYPES.csv, XLSX_TYPE, ...RECORD_TYPES),
+    takes: anyOf("text/plain", TYPES.csv, XLSX_TYPE, ...RECORD_TYPES),
     gives: [...Object.values(TYPES), FORM],
     handle: costly("uploads", fileReport),
   },
@@ -195,7 +194,7 @@ export const reportRoutes: Route[] = [
     path: "/datasets/:dataset/rewrite",
     summary: "Correct the bibliographic records in the body, or repoint its RDF links",
     query: ["as", "from", "format", "base", "records", "vocabulary"],
-    takes: takes(...RECORD_TYPES),
+    takes: anyOf(...RECORD_TYPES),
     gives: [...Object.values(OUTPUTS).map(({ type }) => type), TYPES.csv, FORM],
     handle: costly("uploads", rewriteFile),
   },

@@ -1,13 +1,13 @@
 import { Problem } from "../../base/problem.js";
 import { Addresses } from "../../formats/addresses.js";
+import { XML_TYPE } from "../../formats/discovery/sitemap.js";
 import {
   capabilityList,
   changeList,
   changeListIndex,
   sourceDescription,
   type Span,
-} from "../../formats/resourcesync.js";
-import { XML_TYPE } from "../../formats/sitemap.js";
+} from "../../formats/renderings/resourcesync.js";
 import { listDatasets } from "../../log/datasets.js";
 import { readActivities } from "../../log/read/activities.js";
 import { within } from "../../log/read/filter.js";

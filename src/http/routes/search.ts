@@ -1,7 +1,7 @@
+import { headingOf } from "../../authority/headings.js";
 import { limits } from "../../base/limits.js";
 import { Problem } from "../../base/problem.js";
-import { toObject } from "../../formats/activity.js";
-import { headingOf } from "../../authority/headings.js";
+import { toObject } from "../../formats/activitystreams/activity.js";
 import type { View } from "../../log/datasets.js";
 import { indexedUntil, indexNames } from "../../log/names/indexing.js";
 import { type Results, search } from "../../log/names/search.js";

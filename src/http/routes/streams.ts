@@ -3,7 +3,7 @@ import { Gathering } from "../../base/gathering.js";
 import { Problem } from "../../base/problem.js";
 import { parsePeriod, type Period } from "../../base/time.js";
 import { Addresses } from "../../formats/addresses.js";
-import { type Column, writeCsv } from "../../formats/tables.js";
+import { type Column, writeCsv } from "../../formats/syntax/tables.js";
 import { listDatasets } from "../../log/datasets.js";
 import { STREAM_TYPES, writeResource } from "../../streams/documents.js";
 import { elementIri, type Feed } from "../../streams/element.js";

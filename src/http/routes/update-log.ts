@@ -1,5 +1,12 @@
 import { Problem } from "../../base/problem.js";
-import { boundsOf, LEVELS, type Stretch, stretchAt, toCollections, toUpdate } from "../../formats/triplify.js";
+import {
+  boundsOf,
+  LEVELS,
+  type Stretch,
+  stretchAt,
+  toCollections,
+  toUpdate,
+} from "../../formats/renderings/triplify.js";
 import { within } from "../../log/read/filter.js";
 import { readHistory } from "../../log/read/history.js";
 import type { Range } from "../../log/read/net-patch.js";

@@ -1,16 +1,22 @@
 import { Problem } from "../../base/problem.js";
-import { toChangeset } from "../../formats/changesets.js";
-import { describeEventset, toEvent } from "../../formats/eventsets.js";
-import { describeStream, type EventStream, type Graphs, graphWriters, toStreamPage } from "../../formats/ldes.js";
 import { titleOf } from "../../formats/records.js";
-import { about, integer, link } from "../../formats/statements.js";
+import { toChangeset } from "../../formats/renderings/changesets.js";
+import { describeEventset, toEvent } from "../../formats/renderings/eventsets.js";
+import {
+  describeStream,
+  type EventStream,
+  type Graphs,
+  graphWriters,
+  toStreamPage,
+} from "../../formats/renderings/ldes.js";
+import { about, integer, link } from "../../formats/syntax/statements.js";
 import { type Activity, readActivity } from "../../log/read/activities.js";
 import { within } from "../../log/read/filter.js";
 import { PAGE_SIZE, readHistory } from "../../log/read/history.js";
 import { readRelease } from "../../log/read/releases.js";
 import { asVersions } from "../../log/read/states.js";
-import { named } from "../../rdf/namespaces.js";
 import { CHANGESET_TYPES } from "../../rdf/changeset-reader.js";
+import { named } from "../../rdf/namespaces.js";
 import { LINE_TYPES, sendActivityLines, sendRdf, TURTLE_FIRST } from "../rdf-reply.js";
 import { negotiate, sendText } from "../reply.js";
 import type { Call, Route } from "../route.js";

@@ -1,12 +1,12 @@
 import { createHash } from "node:crypto";
 import { pipeline } from "node:stream/promises";
 import { createGunzip } from "node:zlib";
+import { countLines, wholeLines } from "../../base/lines.js";
 import { messageOf } from "../../base/problem.js";
 import { type BaselineFile, listFiles, readFile } from "../../log/baselines/files.js";
 import type { View } from "../../log/datasets.js";
 import { readReleases } from "../../log/read/releases.js";
 import { digestOfText } from "../../rdf/digest.js";
-import { countLines, wholeLines } from "../whole-lines.js";
 import { differences, type Fault, type Finding } from "./finding.js";
 
 /** Reads each file through. Its digest ties it to the log, which was replayed to the same value. */

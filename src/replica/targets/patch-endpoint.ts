@@ -3,9 +3,10 @@ import { dirname, join } from "node:path";
 import { z } from "zod";
 import { sha256 } from "../../base/hash.js";
 import { Problem } from "../../base/problem.js";
-import { PATCH_TYPE, type PatchHeader, rdfPatch } from "../../rdf/patch.js";
-import { stateFolder } from "../folders.js";
 import { Refusal } from "../../net/retry.js";
+import { PATCH_TYPE, type PatchHeader, rdfPatch } from "../../rdf/patch.js";
+import { inGraph } from "../../rdf/terms.js";
+import { stateFolder } from "../folders.js";
 import { Endpoint, type StoreOptions } from "../stores/endpoint.js";
 import { Graph } from "../stores/graph.js";
 import { type Change, type Checkpoint, checkpointShape, type TripleTarget, underway } from "../target.js";
@@ -89,7 +90,7 @@ export class PatchEndpointTarget implements TripleTarget {
 
   private async *patch(header: PatchHeader, { removed, added }: Change): AsyncGenerator<Uint8Array> {
     const { term } = this.graph;
-    const placed = (lines: string[]): string[] => (term ? lines.map((line) => `${line.slice(0, -1)}${term} .`) : lines);
+    const placed = (lines: string[]): string[] => lines.map((line) => inGraph(line, term));
     yield Buffer.from(rdfPatch.start(header));
     for await (const lines of removed()) yield Buffer.from(rdfPatch.removed(placed(lines)));
     for await (const lines of added()) yield Buffer.from(rdfPatch.added(placed(lines)));

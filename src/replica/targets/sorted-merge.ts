@@ -1,4 +1,5 @@
-const LINE_FEED = 10;
+import { LINE_FEED, linesIn, wholeLines } from "../../base/lines.js";
+import { linesOf } from "../../rdf/description.js";
 
 /**
  * Applies sorted rows to a sorted document, in one pass. A piece of the document that no row falls into is passed on
@@ -12,13 +13,13 @@ export async function* patched(
 ): AsyncGenerator<Buffer | string> {
   const [removed, added] = [new Queue(removedText), new Queue(addedText)];
   try {
-    for await (const piece of inWholeLines(document)) {
+    for await (const piece of wholeLines(asBytes(document))) {
       const last = piece.toString("utf8", piece.lastIndexOf(LINE_FEED, -2) + 1, piece.length - 1);
       if (!(await removed.reaches(last)) && !(await added.reaches(last))) {
         yield piece;
         continue;
       }
-      let kept = linesIn(piece.toString());
+      let kept = linesIn(piece);
       while (await removed.reaches(last)) {
         const gone = removed.take(last);
         let found = 0;
@@ -54,7 +55,7 @@ class Queue {
     while (this.lines.length === 0) {
       const { done, value } = await this.texts.next();
       if (done) return false;
-      this.lines = linesIn(value);
+      this.lines = linesOf(value.slice(0, -1));
     }
     return bound === undefined || this.lines[0]! <= bound;
   }
@@ -74,18 +75,8 @@ function countUpTo(sorted: string[], bound: string): number {
   return low;
 }
 
-async function* inWholeLines(chunks: AsyncIterable<Buffer | string>): AsyncGenerator<Buffer> {
-  let rest = Buffer.alloc(0);
-  for await (const chunk of chunks) {
-    const bytes = Buffer.concat([rest, typeof chunk === "string" ? Buffer.from(chunk) : chunk]);
-    const end = bytes.lastIndexOf(LINE_FEED) + 1;
-    rest = bytes.subarray(end);
-    if (end > 0) yield bytes.subarray(0, end);
-  }
-}
-
-function linesIn(text: string): string[] {
-  return text.split("\n").slice(0, -1);
+async function* asBytes(chunks: AsyncIterable<Buffer | string>): AsyncGenerator<Buffer> {
+  for await (const chunk of chunks) yield typeof chunk === "string" ? Buffer.from(chunk) : chunk;
 }
 
 function textOf(lines: string[]): string {

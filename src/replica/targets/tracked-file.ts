@@ -4,9 +4,9 @@ import { dirname } from "node:path";
 import { pipeline } from "node:stream/promises";
 import { crc32 } from "node:zlib";
 import { z } from "zod";
+import { countLines, wholeLines } from "../../base/lines.js";
 import { move } from "../../base/move.js";
 import { Problem } from "../../base/problem.js";
-import { countLineEnds } from "../../rdf/read/source.js";
 import { type Checkpoint, checkpointShape } from "../target.js";
 import { lockBeside, readJson, writeJson } from "./durable.js";
 
@@ -57,9 +57,9 @@ export abstract class TrackedFile {
 
   /** Its lines. */
   async size(): Promise<number> {
-    let [count, last] = [0, "\n"];
-    for await (const chunk of this.bytes()) count += countLineEnds((last = chunk.toString("latin1")));
-    return last.endsWith("\n") ? count : count + 1;
+    let count = 0;
+    for await (const piece of wholeLines(this.bytes())) count += countLines(piece) || 1;
+    return count;
   }
 
   async isAltered(): Promise<boolean> {

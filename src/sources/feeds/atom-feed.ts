@@ -1,6 +1,6 @@
 import { Problem } from "../../base/problem.js";
 import { Spool } from "../../base/spool.js";
-import { ATOM_TYPE } from "../../formats/atom.js";
+import { ATOM_TYPE } from "../../formats/renderings/atom.js";
 import { nameOf, type Validators } from "../../net/answer.js";
 import type { Fetcher } from "../../net/fetcher.js";
 import { type AtomPage, type Entry, readAtomPage } from "./atom-pages.js";

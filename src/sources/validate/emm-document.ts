@@ -1,4 +1,4 @@
-import { ACTIVITY_STREAMS } from "../../formats/context.js";
+import { ACTIVITY_STREAMS } from "../../formats/activitystreams/context.js";
 import { excerpt } from "../../rdf/read/failure.js";
 import { isAbsoluteIri } from "../../rdf/terms.js";
 import { type Document, type Inspection, isRealDate, isWebAddress, sameAddress } from "./inspection.js";

@@ -1,4 +1,4 @@
-import { SEMANTIC_SITEMAP } from "../../formats/sitemap.js";
+import { SEMANTIC_SITEMAP } from "../../formats/discovery/sitemap.js";
 import type { Ask } from "../../net/fetcher.js";
 import { excerpt } from "../../rdf/read/failure.js";
 import { syntaxOf } from "../../rdf/read/syntaxes.js";

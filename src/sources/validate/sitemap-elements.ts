@@ -1,6 +1,6 @@
 import { FREQUENCIES } from "../../authority/frequencies.js";
 import { DAY } from "../../base/duration.js";
-import { SEMANTIC_SITEMAP } from "../../formats/sitemap.js";
+import { SEMANTIC_SITEMAP } from "../../formats/discovery/sitemap.js";
 import { excerpt } from "../../rdf/read/failure.js";
 import { childrenOf, type XmlElement } from "../../rdf/read/xml-tree.js";
 import { encodeIri, isAbsoluteIri } from "../../rdf/terms.js";

@@ -1,5 +1,5 @@
 import { figure } from "../../base/wording.js";
-import { SEMANTIC_SITEMAP, SITEMAP } from "../../formats/sitemap.js";
+import { SEMANTIC_SITEMAP, SITEMAP } from "../../formats/discovery/sitemap.js";
 import { excerpt } from "../../rdf/read/failure.js";
 import { sourceOf } from "../../rdf/read/source.js";
 import { childrenOf, type XmlElement } from "../../rdf/read/xml-tree.js";

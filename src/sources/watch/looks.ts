@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { unescapeMarkup } from "../../formats/markup.js";
+import { unescapeMarkup } from "../../formats/syntax/markup.js";
 import type { Validators } from "../../net/answer.js";
 import type { Fetcher } from "../../net/fetcher.js";
 import { Diverged, type Feed } from "../../replica/feed.js";

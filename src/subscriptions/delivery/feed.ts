@@ -1,5 +1,5 @@
 import { Problem } from "../../base/problem.js";
-import { toActivityStreams } from "../../formats/activity.js";
+import { toActivityStreams } from "../../formats/activitystreams/activity.js";
 import { Addresses } from "../../formats/addresses.js";
 import { releaseTopic, type View } from "../../log/datasets.js";
 import { readHistory } from "../../log/read/history.js";

@@ -1,6 +1,6 @@
 import { eq } from "drizzle-orm";
-import { Addresses } from "../../formats/addresses.js";
 import { titleOf } from "../../formats/records.js";
+import { Addresses } from "../../formats/addresses.js";
 import { summarise } from "../../formats/summary.js";
 import type { View } from "../../log/datasets.js";
 import { readHistory } from "../../log/read/history.js";

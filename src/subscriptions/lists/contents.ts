@@ -1,6 +1,6 @@
 /* All that is on a list, as a table. */
 import { headingOf } from "../../authority/headings.js";
-import { BETWEEN, type Column } from "../../formats/tables.js";
+import { BETWEEN, type Column } from "../../formats/syntax/tables.js";
 import type { Candidate, List } from "../../store/schema/lists.js";
 import { nameOf } from "../matching/entries.js";
 import { statesAt } from "./states.js";

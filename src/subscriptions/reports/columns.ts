@@ -1,4 +1,4 @@
-import { BETWEEN, type Column } from "../../formats/tables.js";
+import { BETWEEN, type Column } from "../../formats/syntax/tables.js";
 import type { ReportRow } from "./report.js";
 
 const ACTIONS = { safe: "Safe to apply", review: "Needs a person", none: "None" };

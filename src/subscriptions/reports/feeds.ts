@@ -1,9 +1,9 @@
 /* A list's activities for feed readers. */
 import { counted, someOf } from "../../base/wording.js";
-import { toActivityStreams } from "../../formats/activity.js";
+import { toActivityStreams } from "../../formats/activitystreams/activity.js";
 import { Addresses } from "../../formats/addresses.js";
-import type { AtomEntry } from "../../formats/atom.js";
-import { toAtomEntry } from "../../formats/atom-entry.js";
+import type { AtomEntry } from "../../formats/renderings/atom.js";
+import { toAtomEntry } from "../../formats/renderings/atom-entry.js";
 import type { List } from "../../store/schema/lists.js";
 import type { ListActivity } from "./activities.js";
 

@@ -2,7 +2,7 @@
 import { chunks, grouped } from "../../base/collections.js";
 import type { View } from "../../log/datasets.js";
 import { rdfPatch, sparqlText } from "../../rdf/patch.js";
-import { iriOf, iriTerm, isBlank, isIri, toLine, toTriple } from "../../rdf/terms.js";
+import { inGraph, iriOf, iriTerm, isBlank, isIri, toLine, toTriple } from "../../rdf/terms.js";
 import type { Links, Statement } from "../input/links.js";
 import type { Matcher } from "../matching/match.js";
 import { doubtAbout, standingsOf } from "./judge.js";
@@ -81,7 +81,7 @@ function placeOf({ line }: Statement): Pick<Review, "record" | "field"> {
 }
 
 function rowOf({ line, graph }: Statement): string {
-  return graph ? `${line.slice(0, -1)}${graph} .` : line;
+  return inGraph(line, graph);
 }
 
 function hasBlankNode({ line, graph = "" }: Statement): boolean {

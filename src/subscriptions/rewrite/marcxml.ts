@@ -1,6 +1,6 @@
 /* Changes fields of MARCXML in the text as it came, so that prefixes, attributes, comments and layout stay. */
 import type { Reading } from "../../authority/marc/record.js";
-import { escapeMarkup } from "../../formats/markup.js";
+import { escapeMarkup } from "../../formats/syntax/markup.js";
 import { rawSubfields } from "../input/heading-field.js";
 
 const DECLARATION = /\sxmlns:([\w.-]+)\s*=\s*(?:"[^"<]*"|'[^'<]*')/g;

@@ -3,7 +3,7 @@ import type { Field, MarcRecord, Reading } from "../../authority/marc/record.js"
 import { marcKey } from "../../authority/marc/text.js";
 import { replaceFields } from "../../authority/marc/write.js";
 import { readXml } from "../../authority/marc/xml.js";
-import { XML_DECLARATION } from "../../formats/xml.js";
+import { XML_DECLARATION } from "../../formats/syntax/xml.js";
 import type { View } from "../../log/datasets.js";
 import { type Source, textOf } from "../../rdf/read/source.js";
 import { decoded, encoded, isReadable } from "../input/encoding.js";

@@ -1,5 +1,5 @@
 import { Spool } from "../../base/spool.js";
-import { BETWEEN, type Column } from "../../formats/tables.js";
+import { BETWEEN, type Column } from "../../formats/syntax/tables.js";
 import type { Doubt } from "./judge.js";
 
 /** Something that a person has to look at. */

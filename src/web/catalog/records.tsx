@@ -1,15 +1,15 @@
 import { Problem } from "../../base/problem.js";
 import { counted } from "../../base/wording.js";
 import { titleOf } from "../../formats/records.js";
-import { writeCsv } from "../../formats/tables.js";
+import { writeCsv } from "../../formats/syntax/tables.js";
 import { limitRate } from "../../http/rate.js";
 import type { Call } from "../../http/route.js";
 import { saveAs } from "../../http/routes/list-calls.js";
 import { sendBytes } from "../../http/routes/reports.js";
 import { viewOf } from "../../log/datasets.js";
+import { currentParts } from "../../subscriptions/lists/upkeep.js";
 import { rewrite } from "../../subscriptions/rewrite/index.js";
 import { REVIEW_COLUMNS } from "../../subscriptions/rewrite/result.js";
-import { currentParts } from "../../subscriptions/lists/upkeep.js";
 import { Input, Refusal, Select } from "../components/forms.js";
 import type { Page } from "../page.js";
 import { type Opened, opened, type Refused, sendListPage, typed } from "./frame.js";

@@ -1,7 +1,7 @@
 import type { Child } from "hono/jsx";
 import { version } from "../../base/version.js";
-import { Addresses } from "../../formats/addresses.js";
 import { titleOf } from "../../formats/records.js";
+import { Addresses } from "../../formats/addresses.js";
 import type { Dataset } from "../../store/schema/log.js";
 import { assetLink } from "../assets.js";
 import { type Html, useReader } from "../reader.js";

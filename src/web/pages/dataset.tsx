@@ -1,6 +1,6 @@
 import { figure } from "../../base/wording.js";
-import { FEEDS } from "../../formats/feeds.js";
 import { titleOf } from "../../formats/records.js";
+import { FEEDS } from "../../formats/discovery/feeds.js";
 import type { Call } from "../../http/route.js";
 import { type Baseline, listBaselines } from "../../log/baselines/schedule.js";
 import type { View } from "../../log/datasets.js";

@@ -1,6 +1,6 @@
 import { counted } from "../../base/wording.js";
-import { Addresses } from "../../formats/addresses.js";
 import { titleOf } from "../../formats/records.js";
+import { Addresses } from "../../formats/addresses.js";
 import type { Call } from "../../http/route.js";
 import { listDatasets } from "../../log/datasets.js";
 import { countsByPeriod } from "../../log/days.js";

@@ -1,11 +1,11 @@
 import type { Reference } from "../../authority/detail.js";
 import { headingOf } from "../../authority/headings.js";
+import { choiceFor } from "../../previews/previews.js";
 import type { PossibleMove, Preview } from "../../store/schema/previews.js";
 import { Choice } from "../components/forms.js";
 import { Heading, IriText } from "../components/text.js";
 import type { Html } from "../reader.js";
 import { Name } from "./changes.js";
-import { choiceFor } from "./previews/previews.js";
 
 type Choices = Preview["choices"];
 

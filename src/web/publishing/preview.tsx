@@ -3,16 +3,7 @@ import { sha256 } from "../../base/hash.js";
 import { Problem } from "../../base/problem.js";
 import { counted, figure } from "../../base/wording.js";
 import { publisherOf } from "../../http/access.js";
-import type { PossibleMove, Preview, Sample, WaitingUpload } from "../../store/schema/previews.js";
-import { Empty, Facts, Notice, Pager, Tabs } from "../components/blocks.js";
-import { Choice } from "../components/forms.js";
-import { orRefusal, type Page, seeOther } from "../page.js";
-import { type Html, readerOf } from "../reader.js";
-import { clipped } from "../wording.js";
-import { changesOf } from "./changes.js";
-import { type Desk, deskPages, inFormWords } from "./desk.js";
-import { choicesIn, Moves } from "./moves.js";
-import { SAMPLES_PER_TYPE } from "./previews/inspection.js";
+import { SAMPLES_PER_TYPE } from "../../previews/inspection.js";
 import {
   choose,
   MOVES_PER_PAGE,
@@ -23,8 +14,17 @@ import {
   releaseOfUpload,
   SAMPLES_PER_PAGE,
   staleness,
-} from "./previews/previews.js";
-import { discardUpload, readUpload } from "./previews/uploads.js";
+} from "../../previews/previews.js";
+import { discardUpload, readUpload } from "../../previews/uploads.js";
+import type { PossibleMove, Preview, Sample, WaitingUpload } from "../../store/schema/previews.js";
+import { Empty, Facts, Notice, Pager, Tabs } from "../components/blocks.js";
+import { Choice } from "../components/forms.js";
+import { orRefusal, type Page, seeOther } from "../page.js";
+import { type Html, readerOf } from "../reader.js";
+import { clipped } from "../wording.js";
+import { changesOf } from "./changes.js";
+import { type Desk, deskPages, inFormWords } from "./desk.js";
+import { choicesIn, Moves } from "./moves.js";
 import { fileNames } from "./upload.js";
 
 /** One page of one of a preview's lists. */

@@ -1,8 +1,8 @@
 import { headingOf } from "../../authority/headings.js";
 import { Problem } from "../../base/problem.js";
 import { counted, someOf } from "../../base/wording.js";
-import { checked } from "../../http/body.js";
 import { publisherOf } from "../../http/access.js";
+import { checked } from "../../http/body.js";
 import type { Log, View } from "../../log/datasets.js";
 import { readBatch } from "../../log/edit/batch.js";
 import type { Batch } from "../../log/edit/operations.js";
@@ -11,6 +11,8 @@ import { indexNames } from "../../log/names/indexing.js";
 import { type Outcome, publish, type PublishOptions } from "../../log/publish/publish.js";
 import { latestActivities } from "../../log/read/latest.js";
 import { contextLoader } from "../../net/contexts.js";
+import { expecting, Inspection } from "../../previews/inspection.js";
+import { SAMPLES_PER_PAGE } from "../../previews/previews.js";
 import { encodeIri } from "../../rdf/terms.js";
 import { Empty } from "../components/blocks.js";
 import { Choice } from "../components/forms.js";
@@ -19,8 +21,6 @@ import { type Html, readerOf } from "../reader.js";
 import { changesOf } from "./changes.js";
 import { type Desk, deskPages } from "./desk.js";
 import { Controls, documentFrom, type Field } from "./fields.js";
-import { expecting, Inspection } from "./previews/inspection.js";
-import { SAMPLES_PER_PAGE } from "./previews/previews.js";
 
 const TITLE = "Move, merge, split or deprecate";
 

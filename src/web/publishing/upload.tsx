@@ -3,6 +3,8 @@ import { Problem } from "../../base/problem.js";
 import { someOf } from "../../base/wording.js";
 import { bodyOf } from "../../http/body.js";
 import { partsOf } from "../../http/upload.js";
+import { previewUpload, staleness } from "../../previews/previews.js";
+import { addFile, discardUpload, listUploads, openUpload, tooLarge } from "../../previews/uploads.js";
 import type { Order, UploadedFile, WaitingUpload } from "../../store/schema/previews.js";
 import { Input } from "../components/forms.js";
 import { Time } from "../components/text.js";
@@ -10,8 +12,6 @@ import { orRefusal, type Page, seeOther } from "../page.js";
 import { byteSize, clipped } from "../wording.js";
 import { type Desk, deskPages } from "./desk.js";
 import { Controls, documentFrom, type Field, SYNTAX } from "./fields.js";
-import { previewUpload, staleness } from "./previews/previews.js";
-import { addFile, discardUpload, listUploads, openUpload, tooLarge } from "./previews/uploads.js";
 
 const USUAL: Field[] = [
   { name: "message", label: "Message", hint: "What this release is about. Everyone can read it." },

@@ -1,5 +1,5 @@
 import { Problem } from "../../base/problem.js";
-import { escapeMarkup } from "../../formats/markup.js";
+import { escapeMarkup } from "../../formats/syntax/markup.js";
 import type { Call } from "../../http/route.js";
 import { genidBaseOf, type View } from "../../log/datasets.js";
 import type { Activity } from "../../log/read/activities.js";

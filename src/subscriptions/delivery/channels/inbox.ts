@@ -1,5 +1,5 @@
-import { ACTIVITY_STREAMS, withContext } from "../../../formats/context.js";
-import { escapeMarkup } from "../../../formats/markup.js";
+import { ACTIVITY_STREAMS, withContext } from "../../../formats/activitystreams/context.js";
+import { escapeMarkup } from "../../../formats/syntax/markup.js";
 import type { Subscription } from "../../../store/schema/delivery.js";
 import { type Channel, linksOf, type Post } from "../channel.js";
 import { subjectOf } from "../subject.js";
