@@ -2,7 +2,7 @@
  * MARCXML, bare or in an envelope. OAI-PMH and SRU have a `record` element of their own, and real files get
  * namespaces wrong, so a MARC record is told by what it contains.
  */
-import { SaxesParser, type SaxesTagPlain } from "saxes";
+import { SaxesParser, type SaxesTagPlain } from "@rubensworks/saxes";
 import { limits } from "../../base/limits.js";
 import { Problem } from "../../base/problem.js";
 import { problemAt, tooLong } from "../../rdf/read/failure.js";

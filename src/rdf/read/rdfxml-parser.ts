@@ -1,5 +1,5 @@
 import { ParseType, RdfXmlParser, type IActiveTag } from "rdfxml-streaming-parser";
-import type { SaxesParser, SaxesTagNS } from "saxes";
+import type { SaxesParser, SaxesTagNS } from "@rubensworks/saxes";
 import { limits } from "../../base/limits.js";
 import { expand, namespaces } from "../namespaces.js";
 import { isAbsoluteIri } from "../terms.js";

@@ -1,4 +1,4 @@
-import type { SaxesAttributeNS, SaxesTagNS } from "saxes";
+import type { SaxesAttributeNS, SaxesTagNS } from "@rubensworks/saxes";
 import { namespaces } from "../namespaces.js";
 import { noTripleTerms } from "./failure.js";
 

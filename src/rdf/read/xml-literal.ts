@@ -1,4 +1,4 @@
-import type { SaxesAttributeNS, SaxesTagNS } from "saxes";
+import type { SaxesAttributeNS, SaxesTagNS } from "@rubensworks/saxes";
 
 const ESCAPES: Record<string, string> = {
   "&": "&amp;",

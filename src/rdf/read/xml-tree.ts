@@ -1,4 +1,4 @@
-import { SaxesParser } from "saxes";
+import { SaxesParser } from "@rubensworks/saxes";
 import { limits } from "../../base/limits.js";
 import { messageOf, Problem } from "../../base/problem.js";
 import { figure } from "../../base/wording.js";

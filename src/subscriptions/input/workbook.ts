@@ -1,5 +1,5 @@
 /* The cells of an XLSX file, as text. They are streamed, since a sheet may have a million rows. */
-import { SaxesParser, type SaxesTagPlain } from "saxes";
+import { SaxesParser, type SaxesTagPlain } from "@rubensworks/saxes";
 import type { Row } from "../../authority/successor-table/table.js";
 import { detached } from "../../base/collections.js";
 import { limits } from "../../base/limits.js";
