@@ -17,7 +17,8 @@ export interface Literal {
 
 const NOT_IN_IRI = /[\x00-\x20<>"{}|^`\\]/g;
 const SCHEME = /^[a-z][a-z0-9+.-]*:/i;
-const NOT_IN_LITERAL = /["\\\x00-\x1f\x7f\ufffe\uffff]/g;
+const NOT_IN_LITERAL = /["\\\x00-\x1f\x7f\ufffe\uffff]/;
+const ALL_NOT_IN_LITERAL = new RegExp(NOT_IN_LITERAL, "g");
 const ESCAPES: Record<string, string> = {
   '"': '\\"',
   "\\": "\\\\",
@@ -45,8 +46,12 @@ export function iriTerm(iri: string): string {
   return `<${encodeIri(iri)}>`;
 }
 
+function escaped(value: string): string {
+  return value.replace(ALL_NOT_IN_LITERAL, (character) => ESCAPES[character] ?? `\\u${hex(character, 4)}`);
+}
+
 export function literalTerm(value: string, language = "", datatype = ""): string {
-  const quoted = `"${value.replace(NOT_IN_LITERAL, (character) => ESCAPES[character] ?? `\\u${hex(character, 4)}`)}"`;
+  const quoted = `"${NOT_IN_LITERAL.test(value) ? escaped(value) : value}"`;
   if (language) return `${quoted}@${language.toLowerCase()}`;
   return datatype && datatype !== XSD_STRING ? `${quoted}^^${iriTerm(datatype)}` : quoted;
 }

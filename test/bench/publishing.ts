@@ -22,7 +22,8 @@ export async function dump(folder: string, name: string, shape: DumpShape) {
 }
 
 export async function pair(folder: string, shape: DumpShape) {
-  return [await dump(folder, "old", shape), await dump(folder, "new", { ...shape, changed: 0.03 })];
+  const named = (name: string, changed: number) => dump(folder, `${name}-${shape.entities}`, { ...shape, changed });
+  return [await named("old", 0), await named("new", 0.03)];
 }
 
 /** With an empty URL, that is the embedded one. */
@@ -54,47 +55,54 @@ async function sortAndCompare(old: string, current: string) {
   return { seconds: (performance.now() - start) / 1000 } as Run;
 }
 
-async function nTriples({ entities, runs, folder }: Setting, kind: string, shape: Partial<DumpShape>) {
+async function nTriples({ entities, runs, folder }: Setting, kind: string, shape?: Partial<DumpShape>) {
   const [old, current] = await pair(folder, { entities, ...shape });
-  const [parse, comm, first, next, diff] = await repeated(runs, async () => [
+  const [parse, comm, first, next] = await repeated(runs, async () => [
     await runNode([PARSE, old]),
     await sortAndCompare(old, current),
     ...(await publishAll([old, current])),
-    await runNode([MAIN, "diff", old, current, "--summary"]),
   ]);
-  printRatio(`First release${kind}`, first, parse, "N3");
-  printRatio(`Next release${kind}`, next, parse, "N3");
-  printRatio(`Next release${kind}`, next, comm, "sort and comm");
-  printRatio(`diff${kind}`, diff, comm, "sort and comm");
+  printRatio(`First release${kind}`, first, parse, "N3", shape ? undefined : 4);
+  printRatio(`Next release${kind}`, next, comm, "sort and comm", shape ? 5 : 2.5);
 }
 
-export const releases = (setting: Setting) => nTriples(setting, "", {});
+export const releases = (setting: Setting) => nTriples(setting, "");
 export const blankNodes = (setting: Setting) => nTriples(setting, ", fresh blank nodes", { blankNodes: true });
 export const shuffled = (setting: Setting) => nTriples(setting, ", shuffled", { shuffled: true });
 
-export async function syntaxes({ entities, runs, folder }: Setting) {
-  for (const syntax of ["ttl", "rdf", "ndjson"] as const) {
-    const [old, current] = await pair(folder, { entities, syntax });
-    const [parse, , next] = await repeated(runs, async () => [
+export async function diff({ entities, runs, folder }: Setting) {
+  const [old, current] = await pair(folder, { entities });
+  const [comm, ours] = await repeated(runs, async () => [
+    await sortAndCompare(old, current),
+    await runNode([MAIN, "diff", old, current, "--summary"]),
+  ]);
+  printRatio("diff", ours, comm, "sort and comm");
+}
+
+/** Publishes the two dumps in turns, so that each release changes as much as the first next one. */
+async function againstParser(work: string, [old, current]: string[], runs: number) {
+  await inEmptyDatabase(async (env) => {
+    const publish = (path: string) => runNode([MAIN, "publish", "bench", path], env);
+    await publish(old);
+    let turn = 0;
+    const [parse, next] = await repeated(runs, async () => [
       await runNode([PARSE, current]),
-      ...(await publishAll([old, current])),
+      await publish(turn++ % 2 ? old : current),
     ]);
-    printRatio(`Next release, .${syntax}`, next, parse, "its parser");
-    for (const path of [old, current]) rmSync(path);
-  }
+    printRatio(work, next, parse, "its parser", 2);
+  });
+  for (const path of [old, current]) rmSync(path);
+}
+
+export async function syntaxes({ entities, runs, folder }: Setting) {
+  for (const syntax of ["ttl", "rdf", "ndjson"] as const)
+    await againstParser(`Next release, .${syntax}`, await pair(folder, { entities, syntax }), runs);
 }
 
 export async function marc({ entities, runs, folder }: Setting) {
   const [old, current] = [join(folder, "old.mrc"), join(folder, "new.mrc")];
   await Promise.all([writeMarc(old, entities), writeMarc(current, entities, 0.03)]);
-  const [parse, first, next] = await repeated(runs, async () => [
-    await runNode([PARSE, current]),
-    ...(await publishAll([old, current])),
-  ]);
-  const rate = (all: Run[]) => `${(entities / median(all.map((run) => run.seconds))).toFixed(0)}/s`;
-  printRow("MARC records, first release", rate(first), `${first[0].megabytes.toFixed(0)} MB`);
-  printRow("MARC records, next release", rate(next));
-  printRatio("Next release, .mrc", next, parse, "marcjs");
+  await againstParser("Next release, .mrc", [old, current], runs);
 }
 
 export async function moves({ entities, runs, folder }: Setting) {
@@ -108,7 +116,7 @@ export async function moves({ entities, runs, folder }: Setting) {
     ...(await publishAll(small)),
   ]);
   const found = JSON.parse(moved[0].stdout).counts.activities.Move;
-  printRatio(`Namespace move, ${found} found`, moved, first, "first release");
+  printRatio(`Namespace move, ${found} found`, moved, first, "first release", 3);
   printRatio("The same against a tenth of the entities", moved, movedSmall, "a tenth");
 }
 
@@ -118,18 +126,23 @@ export async function embedded({ entities, runs, folder }: Setting) {
     ...(await publishAll(paths)),
     ...(await publishAll(paths, "")),
   ]);
-  printRatio("First release, embedded", ownFirst, first, "PostgreSQL");
-  printRatio("Next release, embedded", ownNext, next, "PostgreSQL");
+  printRatio("First release, embedded", ownFirst, first, "PostgreSQL", 2.5);
+  printRatio("Next release, embedded", ownNext, next, "PostgreSQL", 2.5);
 }
 
-/** Ten times the entities. It takes long, so it runs once. */
-export async function growth({ entities, folder }: Setting) {
+export async function growth({ entities, runs, folder }: Setting) {
   for (const shuffled of [false, true]) {
-    const [first, next] = await publishAll(await pair(folder, { entities, shuffled }));
-    const [large, largeNext] = await publishAll(await pair(folder, { entities: entities * 10, shuffled }));
+    const [small, large] = [
+      await pair(folder, { entities, shuffled }),
+      await pair(folder, { entities: entities * 10, shuffled }),
+    ];
+    const [first, next, largeFirst, largeNext] = await repeated(runs, async () => [
+      ...(await publishAll(small)),
+      ...(await publishAll(large)),
+    ]);
     const kind = `${entities * 10} entities${shuffled ? ", shuffled" : ""}`;
-    printRatio(`First release, ${kind}`, [large], [first], "a tenth");
-    printRatio(`Next release, ${kind}`, [largeNext], [next], "a tenth");
+    printRatio(`First release, ${kind}`, largeFirst, first, "a tenth", 12);
+    printRatio(`Next release, ${kind}`, largeNext, next, "a tenth", 12);
   }
 }
 
@@ -151,7 +164,7 @@ export async function startUp({ runs, folder }: Setting) {
     printRow(
       commands[index + 1][1],
       `${median(more).toFixed(0)} ms`,
-      `more than node -e 0 (${spread}), ${all[0].megabytes.toFixed(0)} MB`,
+      `(${spread}) more than node -e 0; ${all[0].megabytes.toFixed(0)} MB; under 150: ${median(more) < 150 ? "holds" : "MISSED"}`,
     );
   });
 }

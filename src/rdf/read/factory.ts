@@ -22,6 +22,9 @@ export function plainLabel(label: string): string {
 
 /** As much of an RDF/JS term as the parsers use. The value of a blank node or a literal is its canonical text. */
 export class Term {
+  /** An IRI's canonical text, once it is checked. A subject serves many triples. */
+  text?: string;
+
   constructor(
     readonly termType: "NamedNode" | "BlankNode" | "Literal" | "DefaultGraph",
     readonly value: string,
@@ -109,7 +112,7 @@ export class LineFactory {
   }
 
   private text(term: Term): string {
-    return term.termType === "NamedNode" ? `<${this.checked(term.value)}>` : term.value;
+    return term.termType === "NamedNode" ? (term.text ??= `<${this.checked(term.value)}>`) : term.value;
   }
 
   private checked(iri: string): string {

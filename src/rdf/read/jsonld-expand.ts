@@ -81,5 +81,6 @@ function mask(text: string): string {
 }
 
 export function unmask(text: string): string {
+  if (!text.includes("\udc00")) return text;
   return text.replace(/\udc00(\d+);/gu, (_, code: string) => String.fromCharCode(Number(code)));
 }
