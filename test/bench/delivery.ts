@@ -13,14 +13,16 @@ import { createList } from "../../src/subscriptions/lists/lists.js";
 import { MAIN, serve } from "../support/command.js";
 import { createDatabase } from "../support/database.js";
 import { NAMESPACE, writeDump } from "./generate.js";
-import { median, printRow, runNode } from "./measure.js";
+import { peakMegabytes, printComparison, printWithin, runNode, timed } from "./measure.js";
 import type { Setting } from "./publishing.js";
+import { indexed, request } from "./serving.js";
 
 const [LISTS, WATCHED, LISTENERS, EDITS] = [1000, 20, 1000, 100];
-const QUIET_MS = 2000;
+const QUIET_MS = 700;
 
-/** Publishing to a dataset with no list and to one with a thousand, each with a webhook; then a thousand listeners. */
-export async function delivery({ entities, runs, folder }: Setting) {
+/** A fifth of `--entities`, with no list and with a thousand that each have a webhook; then a thousand listeners. */
+export async function delivery({ entities: all, runs, folder }: Setting) {
+  const entities = all / 5;
   let [received, lastReceived] = [0, 0];
   const receiver = createServer((request, response) => {
     [received, lastReceived] = [received + 1, performance.now()];
@@ -46,10 +48,9 @@ export async function delivery({ entities, runs, folder }: Setting) {
       }
     }
     await untilQuiet();
-    const ratios = times[1].map((time, run) => time / times[0][run]);
-    const spread = `${Math.min(...ratios).toFixed(2)}–${Math.max(...ratios).toFixed(2)}`;
-    const remark = `${median(ratios).toFixed(2)} × with no list (${spread}), ${received - before} webhooks`;
-    printRow(work, `${median(times[1]).toFixed(0)} ms`, remark);
+    if (received === before) throw new Error("No webhook arrived.");
+    const [[limits, values], megabytes] = [times, peakMegabytes(sites[1].pid)];
+    printComparison({ work, unit: "ms", values, limit: "with no list", limits, atMost: 1.1, megabytes });
   };
   try {
     await compare(`A dump with 1% changed, ${LISTS} lists`, async (site, run) =>
@@ -65,27 +66,20 @@ export async function delivery({ entities, runs, folder }: Setting) {
   }
 }
 
-async function listening({ url, rename }: Site, runs: number) {
+async function listening({ url, rename, pid }: Site, runs: number) {
   const streams: IncomingMessage[] = [];
   for (let count = 0; count < LISTENERS; count++)
     streams.push((await once(get(`${url}/events`), "response"))[0].resume());
   await setTimeout(1000);
   const times = [];
-  for (let run = 0; run < runs * 3; run++) {
+  for (let run = 0; run < runs; run++) {
     const arrivals = streams.map(async (stream) => {
       while (!String(await once(stream, "data")).includes("data: "));
     });
     times.push(await timed(() => Promise.all([rename(1, `Heard ${run}`), ...arrivals])));
   }
-  const remark = `from sending the edit to the last of them; at worst ${Math.max(...times).toFixed(0)} ms`;
-  printRow(`A change to ${LISTENERS} event listeners`, `${median(times).toFixed(0)} ms`, remark);
+  printWithin(`A change to ${LISTENERS} event listeners`, times, 1000, peakMegabytes(pid));
   for (const stream of streams) stream.destroy();
-}
-
-async function timed(task: () => Promise<unknown>) {
-  const start = performance.now();
-  await task();
-  return performance.now() - start;
 }
 
 type Site = Awaited<ReturnType<typeof site>>;
@@ -104,19 +98,17 @@ async function site(dump: string, entities: number, lists: number, address: stri
     await subscribe(log, { channel: "webhook", address, secret: newWebhookSecret(), listId: list.id, bookmark }, true);
   }
   await log.store.close();
-  const server = await serve(database.env, ["--allow-private"]);
+  const server = await serve(database.env, ["--allow-private-callbacks"]);
   const url = `${server.url}/datasets/bench`;
-  const write = async (method: string, path: string, body: string | Buffer) => {
-    const headers = { authorization: `Bearer ${token}`, "content-type": "text/turtle" };
-    const response = await fetch(`${url}/${path}`, { method, headers, body });
-    const text = await response.text();
-    if (!response.ok) throw new Error(text);
-  };
+  await indexed(url);
+  const headers = { authorization: `Bearer ${token}`, "content-type": "text/turtle" };
+  const write = (method: string, path: string, body: string | Buffer) =>
+    request(`${url}/${path}`, { method, headers, body });
   const rename = (number: number, label: string) =>
     write(
       "PUT",
       `entity?iri=${NAMESPACE}s${number}`,
       `<> <http://www.w3.org/2004/02/skos/core#prefLabel> "${label} ${number}"@en .`,
     );
-  return { url, write, rename, stop: () => server.stop().then(database.drop) };
+  return { url, write, rename, pid: server.pid, stop: () => server.stop().then(database.drop) };
 }

@@ -3,17 +3,11 @@ import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
 import { MAIN } from "../support/command.js";
 import { createDatabase } from "../support/database.js";
-import { median, printRow, runNode } from "./measure.js";
+import { printComparison, runNode } from "./measure.js";
 import type { Setting } from "./publishing.js";
 
 const LATENCY = 50;
 const PAGE = 100;
-
-/** Fetches the records and throws them away, which shows what the machine itself costs. */
-const BARE_CLIENT = `
-  let [url, left, width] = process.argv.slice(1);
-  const next = () => left > 0 && http.get(url + "/records/" + left--, (answer) => answer.resume().on("end", next));
-  while (width-- > 0) next();`;
 
 /** A feed whose records take 50 ms each. It notes when the first was asked for and the last was answered. */
 async function slowSource(records: number) {
@@ -61,29 +55,31 @@ function record(number: number) {
 /** Record fetching against what the concurrency permits, which is that many records every 50 ms. */
 export async function following({ entities, runs }: Setting) {
   for (const concurrency of [4, 16]) {
-    const records = Math.min(entities, 160 * concurrency);
-    const [shares, bare, cpu]: number[][] = [[], [], []];
-    let unchanged = 0;
+    const records = Math.min(entities, 80 * concurrency);
+    const [values, peaks]: number[][] = [[], []];
     for (let run = 0; run < runs; run++) {
       const [source, database] = [await slowSource(records), await createDatabase()];
-      const share = () => (100 * records * LATENCY) / concurrency / (source.last - source.first);
       try {
-        await runNode(["-e", BARE_CLIENT, source.url, String(records), String(concurrency)]);
-        bare.push(share());
-        source.first = 0;
         const options = ["--allow-private", "--rate", "1000", "--concurrency", String(concurrency)];
         const harvest = (...more: string[]) => runNode([MAIN, "harvest", "bench", ...more], database.env);
-        cpu.push((await harvest(`${source.url}/feed/1`, ...options)).cpuSeconds);
-        shares.push(share());
+        peaks.push((await harvest(`${source.url}/feed/1`, ...options)).megabytes);
+        values.push((1000 * records) / (source.last - source.first));
         source.requests = 0;
         await harvest();
-        unchanged = source.requests;
+        if (source.requests !== 1) throw new Error(`An unchanged feed took ${source.requests} requests.`);
       } finally {
         source.close();
         await database.drop();
       }
     }
-    const remark = `of what ${concurrency} at once permit (a bare client: ${median(bare).toFixed(0)}%); ${median(cpu).toFixed(1)} s of CPU; unchanged: ${unchanged} request`;
-    printRow(`Fetch ${records} records at ${LATENCY} ms`, `${median(shares).toFixed(0)}%`, remark);
+    printComparison({
+      work: `Fetch ${records} records at ${LATENCY} ms`,
+      unit: "/s",
+      values,
+      limit: `what ${concurrency} at once permit`,
+      limits: values.map(() => (1000 * concurrency) / LATENCY),
+      atLeast: 0.9,
+      megabytes: Math.max(...peaks),
+    });
   }
 }

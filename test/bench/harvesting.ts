@@ -3,12 +3,12 @@ import { createReadStream, statSync } from "node:fs";
 import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
 import { MAIN } from "../support/command.js";
-import { median, printRatio, printRow, repeated, type Run, runNode } from "./measure.js";
+import { printComparison, printRatio, repeated, type Run, runNode } from "./measure.js";
 import { inEmptyDatabase, pair, publishAll, type Setting } from "./publishing.js";
 
-/** A dump over HTTP against the same file from disk. */
+/** A dump of a fifth of `--entities` over HTTP, against the same file from disk. */
 export async function harvesting({ entities, runs, folder }: Setting) {
-  const paths = await pair(folder, { entities });
+  const paths = await pair(folder, { entities: entities / 5 });
   let served = paths[0];
   const server = createServer((request, response) => {
     const etag = `"${paths.indexOf(served)}"`;
@@ -33,12 +33,19 @@ export async function harvesting({ entities, runs, folder }: Setting) {
       ["First", harvestedFirst, first],
       ["Next", harvestedNext, next],
     ] as const) {
-      const ratio = (key: "cpuSeconds" | "megabytes") =>
-        median(ours.map((run, at) => run[key] / theirs[at][key])).toFixed(2);
-      printRatio(`${name} harvest of a dump`, ours, theirs, "publish");
-      printRow("  processor time, memory", `${ratio("cpuSeconds")}, ${ratio("megabytes")}`, "× publish");
+      printRatio(`${name} harvest of a dump`, ours, theirs, "publish", 1.2);
+      const [values, limits] = [ours, theirs].map((some) => some.map(({ megabytes }) => megabytes));
+      printComparison({
+        work: "  memory",
+        unit: "MB",
+        values,
+        limit: "publish",
+        limits,
+        megabytes: Math.max(...values),
+      });
     }
-    printRow("Requests for an unchanged dump", String(JSON.parse(unchanged[0].stdout).fetched.requests));
+    const { requests } = JSON.parse(unchanged[0].stdout).fetched;
+    if (requests !== 1) throw new Error(`An unchanged dump took ${requests} requests.`);
   } finally {
     server.close().closeAllConnections();
   }

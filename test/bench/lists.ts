@@ -6,8 +6,9 @@ import { createDatabase } from "../support/database.js";
 import { bibliographic } from "../support/lists.js";
 import { authority, toBinary } from "../support/marc.js";
 import { NAMESPACE, randomFrom, words } from "./generate.js";
-import { inTurns, median, printRatio, printRow, repeated, runNode } from "./measure.js";
+import { peakMegabytes, printRatio, printWithin, repeated, runNode, runsInTurns } from "./measure.js";
 import type { Setting } from "./publishing.js";
+import { indexed, request } from "./serving.js";
 
 const SKOS = "http://www.w3.org/2004/02/skos/core#";
 const script = (name: string) => join(import.meta.dirname, name);
@@ -23,90 +24,57 @@ async function write(path: string, count: number, piece: (index: number) => stri
   return path;
 }
 
-/** A list of `--entities` identifiers, and one of a tenth of them against as many changes, a third of which rename. */
+/** Lists of `--entities` identifiers against as many changes, a third of which rename. */
 export async function lists({ entities, runs, folder }: Setting) {
   const database = await createDatabase();
   const tracings = (...args: string[]) => runNode([MAIN, ...args], database.env);
   const label = (index: number, end = "") =>
     `<${NAMESPACE}s${index}> <${SKOS}prefLabel> "${words(randomFrom(index), 3)}${end}"@en .\n`;
-  const change = (index: number, round: number) =>
-    index % 3 === 0 ? label(index, ` ${round}`) : `${label(index)}<${NAMESPACE}s${index}> <${SKOS}note> "${round}" .\n`;
-  const tenth = entities / 10;
-  await tracings("publish", "bench", await write(join(folder, "all.nt"), entities, (index) => label(index)));
-  const token = (await tracings("token", "create", "bench")).stdout.trim();
+  const change = (index: number) =>
+    index % 3 === 0 ? label(index, " (new)") : `${label(index)}<${NAMESPACE}s${index}> <${SKOS}note> "New" .\n`;
+  await tracings("publish", "bench", await write(join(folder, "all.nt"), entities * 2, (index) => label(index)));
+  const headers = { authorization: `Bearer ${(await tracings("token", "create", "bench")).stdout.trim()}` };
 
   const all = await write(join(folder, "all.txt"), entities, (index) => `${NAMESPACE}s${index}\n`);
-  const load = await runNode([script("load-list.mjs"), all], database.env);
-  printRow(
-    `Loading a list of ${entities}`,
-    `${load.seconds.toFixed(1)} s`,
-    `${load.megabytes.toFixed(0)} MB, ${load.cpuSeconds.toFixed(1)} s of CPU`,
-  );
+  const [loads] = await repeated(runs, async () => [await runNode([script("load-list.mjs"), all], database.env)]);
+  const [times, peak] = [loads.map((run) => run.seconds * 1000), Math.max(...loads.map((run) => run.megabytes))];
+  // A minute for a million.
+  printWithin(`Loading a list of ${entities}`, times, entities * 0.06, peak);
 
   const server = await serve(database.env);
-  const post = async (path: string, body: string) => {
-    const response = await fetch(server.url + path, {
-      method: "POST",
-      body,
-      headers: { authorization: `Bearer ${token}` },
-    });
-    if (!response.ok) throw new Error(await response.text());
-    return (await response.json()) as { read: string };
+  const listOf = async (count: number, numberOf: (index: number) => number) => {
+    const body = Array.from({ length: count }, (_, index) => `${NAMESPACE}s${numberOf(index)}`).join("\n");
+    return JSON.parse(await request(`${server.url}/watchlists`, { method: "POST", body, headers })).read as string;
   };
-  const listOf = (count: number, numberOf: (index: number) => number) =>
-    post("/watchlists", Array.from({ length: count }, (_, index) => `${NAMESPACE}s${numberOf(index)}`).join("\n"));
-  let round = 0;
-  const publish = (count: number) =>
-    post(
-      "/datasets/bench/releases?format=nt&partial",
-      (round++, Array.from({ length: count }, (_, index) => change(index, round)).join("")),
-    );
-  // Searching waits for the index of names, whose work would otherwise fall into the measurements.
-  const settle = async () => void (await post("/datasets/bench/report?since=bench:0&until=bench:0", "no such heading"));
   try {
-    const [spread, same, small] = [
-      await listOf(tenth, (index) => index * 10),
-      await listOf(tenth, (index) => index),
-      await listOf(100, (index) => index * 10),
-    ];
-    await publish(tenth);
-    await settle();
-    for (const [work, { read }] of [
-      [`${tenth} watched, a tenth changed`, spread],
-      [`${tenth} watched, all changed`, same],
-      ["100 watched", small],
-    ] as const) {
-      let rows = 0;
-      const [time] = await inTurns(runs, [
-        async () => (rows = (await (await fetch(`${read}/report.csv`)).text()).split("\n").length - 2),
-      ]);
-      printRow(`Report, ${work}`, `${time.toFixed(0)} ms`, `${rows} rows from ${tenth} changes`);
-    }
-
-    const publishing = async () => {
-      const times: number[] = [];
-      for (let run = 0; run < runs; run++) {
-        times.push(...(await inTurns(1, [() => publish(tenth)])));
-        await settle();
-      }
-      return [median(times), ...(await inTurns(101, [() => publish(1)]))];
+    const addresses = {
+      [`${entities} watched, a tenth changed`]: await listOf(entities, (index) => index + entities * 0.9),
+      [`${entities} watched, all changed`]: await listOf(entities, (index) => index),
+      "100 watched": await listOf(100, (index) => index * 10),
     };
-    const before = await publishing();
-    for (let list = 0; list < 1000; list++) await listOf(100, (index) => (list + index * 97) % entities);
-    const after = await publishing();
-    for (const [index, work] of [`${tenth} changes`, "one change"].entries())
-      printRow(
-        `Publishing ${work}, 1000 lists`,
-        `${after[index].toFixed(0)} ms`,
-        `${(after[index] / before[index]).toFixed(2)} × without them`,
-      );
+    await tracings("publish", "bench", await write(join(folder, "changed.nt"), entities, change), "--partial");
+    await indexed(`${server.url}/datasets/bench`);
+    for (const [name, address] of Object.entries(addresses)) {
+      const page = (path: string) => request(address + path, { headers: { accept: "text/html" } });
+      // The first page that is shown works the report out.
+      await page("");
+      const [reports, overviews, pages] = await runsInTurns(runs, 1, [
+        () => request(`${address}/report.csv`),
+        () => page(""),
+        (run) => page(`/report?page=${run + 1}`),
+      ]);
+      const megabytes = peakMegabytes(server.pid);
+      printWithin(`Report, ${name}`, reports, 1000, megabytes);
+      printWithin("  the list's page, again", overviews, 100, megabytes);
+      printWithin("  another page of it", pages, 100, megabytes);
+    }
   } finally {
     await server.stop();
     await database.drop();
   }
 }
 
-/** Half as many records as `--entities`, each with six headings that are drawn as unevenly as a catalog's. */
+/** A fifth as many records as `--entities`, each with six headings that are drawn as unevenly as a catalog's. */
 export async function rewriting({ entities, runs, folder }: Setting) {
   const database = await createDatabase();
   const tracings = (...args: string[]) => runNode([MAIN, ...args], database.env);
@@ -123,7 +91,7 @@ export async function rewriting({ entities, runs, folder }: Setting) {
 
   const random = randomFrom(1);
   const drawn = () => Math.floor(entities ** random()) - 1;
-  const path = await write(join(folder, "bib.mrc"), entities / 2, (number) => {
+  const path = await write(join(folder, "bib.mrc"), entities / 5, (number) => {
     const linked = [drawn(), drawn()].map(
       (index) => `650 0$a${heading(index)}.$0http://id.loc.gov/authorities/subjects/sh${85_000_000 + index}`,
     );
@@ -140,19 +108,18 @@ export async function rewriting({ entities, runs, folder }: Setting) {
   const rewrite = () => tracings("rewrite", "lcsh", path, "--out", join(folder, "out.mrc"));
   try {
     // The first run also makes the index of names.
-    const { stdout } = await rewrite();
+    await rewrite();
     const [ours, limits] = await repeated(runs, async () => [
       await rewrite(),
       await runNode([script("marc-copy.mjs"), path, join(folder, "copy.mrc")]),
     ]);
     printRatio(
-      `Rewriting ${entities / 2} records, ${(statSync(path).size / 1e6).toFixed(0)} MB`,
+      `Rewriting ${entities / 5} records, ${(statSync(path).size / 1e6).toFixed(0)} MB`,
       ours,
       limits,
       "marcjs reading and writing",
+      2,
     );
-    const [cpu, cpuOfLimit] = [ours, limits].map((some) => median(some.map((run) => run.cpuSeconds)).toFixed(1));
-    console.log(`  ${cpu} s of CPU against ${cpuOfLimit} s. ${stdout.split("\n")[1].replace(/:.*/, ".")}`);
   } finally {
     await database.drop();
   }

@@ -25,6 +25,7 @@ import { proxy } from "./proxy.js";
 import { rates } from "./rates.js";
 import { replicas } from "./replicas.js";
 import { serving } from "./serving.js";
+import { smallReleases } from "./small-releases.js";
 import { streams } from "./streams.js";
 
 const suites: Record<string, (setting: Setting) => Promise<void>> = {
@@ -41,6 +42,7 @@ const suites: Record<string, (setting: Setting) => Promise<void>> = {
   rates,
   proxy,
   edits,
+  "small-releases": smallReleases,
   delivery,
   streams,
   pages,

@@ -52,6 +52,20 @@ export async function inTurns(rounds: number, tasks: ((round: number) => Promise
   return times.map(median);
 }
 
+/** For each task, one such median for each run. */
+export async function runsInTurns(runs: number, rounds: number, tasks: ((round: number) => Promise<unknown>)[]) {
+  const times = tasks.map((): number[] => []);
+  for (let run = 0; run < runs; run++) {
+    const numbered = tasks.map((task) => (round: number) => task(run * rounds + round));
+    for (const [index, time] of (await inTurns(rounds, numbered)).entries()) times[index].push(time);
+  }
+  return times;
+}
+
+export async function timed(task: () => Promise<unknown>) {
+  return (await inTurns(1, [task]))[0];
+}
+
 export function printRow(work: string, figure: string, remark = "") {
   console.log(`${work.padEnd(44)}${figure.padStart(12)}  ${remark}`);
 }
@@ -82,6 +96,12 @@ export function printComparison({ work, unit, values, limit, limits, atMost, atL
     `${rounded(median(values))} ${unit}`,
     `${rounded(ratio)} × (${spread}) ${against}; ${megabytes.toFixed(0)} MB${target}`,
   );
+}
+
+/** Times in milliseconds, against the most that they may be. */
+export function printWithin(work: string, values: number[], most: number, megabytes: number) {
+  const limits = values.map(() => most);
+  printComparison({ work, unit: "ms", values, limit: "the time allowed", limits, atMost: 1, megabytes });
 }
 
 /** The same for whole processes. */

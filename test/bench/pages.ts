@@ -1,25 +1,20 @@
-import { appendFileSync } from "node:fs";
+import { appendFileSync, readFileSync } from "node:fs";
 import { join } from "node:path";
+import { setTimeout } from "node:timers/promises";
 import { MAIN, serve } from "../support/command.js";
 import { createDatabase } from "../support/database.js";
 import { NAMESPACE, writeDump } from "./generate.js";
-import { inTurns, median, printRow, runNode } from "./measure.js";
-import type { Setting } from "./publishing.js";
-import { indexed } from "./serving.js";
+import { peakMegabytes, printWithin, runNode, runsInTurns } from "./measure.js";
+import { dump, type Setting } from "./publishing.js";
+import { indexed, request } from "./serving.js";
 
 const SKOS = "http://www.w3.org/2004/02/skos/core#";
-const [ROUNDS, TRIPLES, VERSIONS] = [11, 5000, 1000];
+const [ROUNDS, TRIPLES, VERSIONS] = [3, 5000, 1000];
+const WATCHED = 10_000;
 const iri = (name: string) => `iri=${encodeURIComponent(NAMESPACE + name)}`;
 
-async function request(url: string, init?: RequestInit) {
-  const response = await fetch(url, init);
-  const body = await response.text();
-  if (!response.ok) throw new Error(`${url}: ${body}`);
-  return body;
-}
-
 /** Every kind of page, and searches of every kind, on a dataset with one huge entity and one with many versions. */
-export async function pages({ entities, folder }: Setting) {
+export async function pages({ entities, runs, folder }: Setting) {
   const [path, database] = [join(folder, "pages.nt"), await createDatabase()];
   await writeDump(path, { entities });
   const links = Array.from(
@@ -27,23 +22,28 @@ export async function pages({ entities, folder }: Setting) {
     (_, n) => `<${NAMESPACE}huge> <${SKOS}narrower> <${NAMESPACE}s${n}> .\n`,
   );
   appendFileSync(path, links.join(""));
-  const { seconds, megabytes } = await runNode([MAIN, "publish", "bench", path, "--date", "2020-01-01"], database.env);
-  printRow("Publishing the dataset", `${seconds.toFixed(1)} s`, `${megabytes.toFixed(0)} MB`);
+  await runNode([MAIN, "publish", "bench", path, "--date", "2020-01-01"], database.env);
   const token = (await runNode([MAIN, "token", "create", "bench"], database.env)).stdout.trim();
   const server = await serve(database.env);
   const url = `${server.url}/datasets/bench`;
   try {
-    const start = performance.now();
-    await indexed(url);
-    printRow("Indexing names, behind the log", `${((performance.now() - start) / 1000).toFixed(1)} s`);
     const headers = { authorization: `Bearer ${token}`, "content-type": "text/turtle" };
-    const [edit] = await inTurns(VERSIONS, [
-      (version) => {
-        const body = `<> <${SKOS}prefLabel> "Version ${version}"@en .`;
-        return request(`${url}/entity?${iri("restless")}`, { method: "PUT", headers, body });
-      },
-    ]);
-    printRow("One edit", `${edit.toFixed(1)} ms`);
+    const rename = (name: string, label: string) =>
+      request(`${url}/entity?${iri(name)}`, { method: "PUT", headers, body: `<> <${SKOS}prefLabel> "${label}"@en .` });
+    for (let version = 0; version < VERSIONS; version++) await rename("restless", `Version ${version}`);
+    await indexed(url);
+    const entries = Array.from({ length: WATCHED }, (_, n) => (n % 10 ? `${NAMESPACE}s${n % entities}` : `Local ${n}`));
+    const made = await request(`${server.url}/watchlists`, {
+      method: "POST",
+      headers: { authorization: headers.authorization },
+      body: entries.join("\n"),
+    });
+    const list = `/../..${new URL(JSON.parse(made).manage).pathname}`;
+    await Promise.all(Array.from({ length: 300 }, (_, n) => rename(`s${n + 10}`, `Renamed ${n}`)));
+    const desk = "/../../publishing/bench";
+    const cookie = await signIn(server.url, token);
+    const preview = await previewed(url + desk, cookie, await dump(folder, "part", { entities: 2000, seed: 2 }));
+    await indexed(url);
 
     const paths = {
       Home: "/..",
@@ -68,22 +68,51 @@ export async function pages({ entities, folder }: Setting) {
       "Search, identifier": "/search?q=s777",
       "Search, no match": "/search?q=nothing",
       "API reference": "/../../openapi.json",
+      "Making a watch list": "/../../watchlists",
+      [`A list of ${WATCHED}`]: list,
+      "Its report": `${list}/report`,
+      "Its entries": `${list}/entries?show=watched`,
+      "Its entries that were not found": `${list}/entries?show=missing`,
+      "Its wanted headings": `${list}/wanted`,
+      "Its notifications": `${list}/subscriptions`,
+      "Correcting records": `${list}/records`,
+      "A publisher's datasets": "/../../publishing",
+      Upload: desk,
+      "Preview of 2,000 changes": `/../..${preview}`,
+      Retire: `${desk}/retire`,
+      Crawl: `${desk}/crawl`,
+      Settings: `${desk}/settings`,
+      Subscribers: `${desk}/subscribers`,
     };
     for (const [name, end] of Object.entries(paths)) {
-      const times = [];
-      let bytes = 0;
-      for (let round = 0; round < ROUNDS; round++) {
-        const start = performance.now();
-        bytes = Buffer.byteLength(await request(url + end, { headers: { accept: "text/html" } }));
-        times.push(performance.now() - start);
-      }
-      printRow(
-        name,
-        `${median(times).toFixed(1)} ms`,
-        `${(bytes / 1000).toFixed(0)} kB, first ${times[0].toFixed(0)} ms, best ${Math.min(...times).toFixed(0)} ms`,
-      );
+      const get = () => request(url + end, { headers: { accept: "text/html", cookie } });
+      const kilobytes = Buffer.byteLength(await get()) / 1000;
+      const [times] = await runsInTurns(runs, ROUNDS, [get]);
+      const size = `${kilobytes.toFixed(0)} kB${kilobytes > 200 ? " (over 200)" : ""}`;
+      printWithin(`${name}, ${size}`, times, 100, peakMegabytes(server.pid));
     }
   } finally {
     await server.stop().then(database.drop);
   }
+}
+
+function postForm(url: string, body: URLSearchParams | FormData, cookie = "") {
+  return fetch(url, { method: "POST", body, headers: { cookie, origin: new URL(url).origin }, redirect: "manual" });
+}
+
+async function signIn(root: string, token: string) {
+  const { headers } = await postForm(`${root}/publishing`, new URLSearchParams({ token }));
+  return headers.get("set-cookie")!.split(";")[0];
+}
+
+/** Uploads a partial release, and gives the path of its preview once that is made. */
+async function previewed(desk: string, cookie: string, path: string) {
+  const form = new FormData();
+  form.set("partial", "true");
+  form.set("file", new Blob([readFileSync(path)]), "part.nt");
+  const preview = new URL((await postForm(desk, form, cookie)).headers.get("location")!, desk);
+  const isMade = async () =>
+    (await request(preview.href, { headers: { accept: "text/html", cookie } })).includes('name="seen"');
+  while (!(await isMade())) await setTimeout(500);
+  return preview.pathname;
 }

@@ -1,12 +1,9 @@
-import { join } from "node:path";
-import { MAIN } from "../support/command.js";
-import { writeDump } from "./generate.js";
-import { inTurns, printRow, runNode } from "./measure.js";
+import { peakMegabytes, printComparison, runsInTurns } from "./measure.js";
 import type { Setting } from "./publishing.js";
 import { site } from "./serving.js";
 
 const SMALL = 1000;
-const ROUNDS = 41;
+const ROUNDS = 15;
 
 /** Its size, uncompressed. A conditional request is never answered from memory. */
 async function get(url: string, accept = "*/*") {
@@ -16,15 +13,12 @@ async function get(url: string, accept = "*/*") {
   return byteLength;
 }
 
-/** Each rendering of 100 changes against their ActivityStreams page, and the descriptions at two sizes. */
-export async function renderings({ entities, folder }: Setting) {
-  const sites = [await site(folder, SMALL), await site(folder, entities)];
-  const { url } = sites[1];
+/** Each rendering of 100 changes against their ActivityStreams page, and the descriptions at half of `--entities`. */
+export async function renderings({ entities: all, runs, folder }: Setting) {
+  const entities = all / 2;
+  const sites = [await site(folder, SMALL, { changed: 0.1 }), await site(folder, entities, { changed: 0.1 })];
+  const { url, pid } = sites[1];
   try {
-    for (const { size, env } of sites) {
-      await writeDump(join(folder, "changed.nt"), { entities: size, changed: 0.1 });
-      await runNode([MAIN, "publish", "bench", join(folder, "changed.nt")], env);
-    }
     const { published } = await (await fetch(`${url}/releases/2`)).json();
     const archive = Math.ceil(entities / 100) + 1;
     const range = `since=${(archive - 1) * 100}&until=${archive * 100}`;
@@ -43,17 +37,20 @@ export async function renderings({ entities, folder }: Setting) {
     const limit = () => get(`${url}/history/pages/${archive}`);
     for (const [name, path, accept] of pages) {
       const own = () => get(`${url}/${path}`, accept);
-      const [limitTime, time] = await inTurns(ROUNDS, [limit, own]);
-      const [limitBytes, bytes] = [await limit(), await own()];
-      const ratio = (time / bytes / (limitTime / limitBytes)).toFixed(2);
-      printRow(name, `${time.toFixed(1)} ms`, `${Math.round(bytes / 1000)} kB, ${ratio} × ActivityStreams per byte`);
+      const kilobytes = [(await limit()) / 1000, (await own()) / 1000];
+      const times = await runsInTurns(runs, ROUNDS, [limit, own]);
+      const [limits, values] = times.map((some, side) => some.map((time) => (1000 * time) / kilobytes[side]));
+      const [work, megabytes] = [`${name}, ${kilobytes[1].toFixed(0)} kB`, peakMegabytes(pid)];
+      printComparison({ work, unit: "µs/kB", values, limit: "ActivityStreams", limits, atMost: 2, megabytes });
     }
     for (const path of ["/.well-known/void", "/sitemap.xml"]) {
-      const [small, large] = await inTurns(
+      const [limits, values] = await runsInTurns(
+        runs,
         ROUNDS,
         sites.map((each) => () => get(new URL(path, each.url).href)),
       );
-      printRow(path, `${large.toFixed(1)} ms`, `${(large / small).toFixed(2)} × at ${SMALL} entities`);
+      const megabytes = peakMegabytes(pid);
+      printComparison({ work: path, unit: "ms", values, limit: `at ${SMALL} entities`, limits, megabytes });
     }
   } finally {
     for (const { stop } of sites) await stop();

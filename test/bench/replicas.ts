@@ -8,11 +8,13 @@ import { Feed, FileTarget, sync } from "../../src/index.js";
 import { hasVirtuoso, startVirtuoso } from "../replica/stores.js";
 import { MAIN } from "../support/command.js";
 import { NAMESPACE } from "./generate.js";
-import { median, printRatio, printRow, repeated, runNode } from "./measure.js";
+import { peakMegabytes, printComparison, printRatio, printWithin, repeated, runNode } from "./measure.js";
 import { dump, PARSE, type Setting } from "./publishing.js";
 import { type Site, site } from "./serving.js";
 
-export async function replicas({ entities, runs, folder }: Setting) {
+/** A copy of three tenths of `--entities`. */
+export async function replicas({ entities: all, runs, folder }: Setting) {
+  const entities = all * 0.3;
   const source = await site(folder, entities);
   const [copy, patch] = [join(folder, "copy.nt"), join(folder, "patch.nt")];
   const syncing = (...options: string[]) =>
@@ -30,11 +32,11 @@ export async function replicas({ entities, runs, folder }: Setting) {
       await runNode([MAIN, "verify", source.url, "--file", copy]),
     ]);
     printRatio("sync --file, a baseline", load, parse, "N3");
-    printRatio(`sync --file, patches of ${rows} rows`, apply, parseRows, "N3");
+    printRatio(`sync --file, patches of ${rows} rows`, apply, parseRows, "N3", 3);
     printRatio("verify --file", check, parse, "N3");
     rmSync(copy);
-    await following(source, copy);
-    if (hasVirtuoso) await toVirtuoso(folder, Math.min(entities, 5000));
+    await following(source, copy, runs);
+    if (hasVirtuoso) await toVirtuoso(folder, Math.min(entities, 3000), runs);
   } finally {
     await source.stop();
   }
@@ -51,7 +53,7 @@ async function writeRows(patch: ReadableStream, path: string) {
   return rows;
 }
 
-async function following({ url, headers }: Site, path: string) {
+async function following({ url, headers }: Site, path: string, runs: number) {
   const stop = new AbortController();
   let arrived = () => {};
   const arrival = () => new Promise<void>((resolve) => (arrived = resolve));
@@ -63,7 +65,7 @@ async function following({ url, headers }: Site, path: string) {
   });
   await caughtUp;
   const delays = [];
-  for (let round = 0; round < 9; round++) {
+  for (let round = 0; round < runs; round++) {
     await setTimeout(round * 60);
     const [next, body] = [arrival(), `<> <http://www.w3.org/2004/02/skos/core#prefLabel> "Edited ${round}"@en .`];
     await fetch(`${url}/entity?iri=${NAMESPACE}s${round}`, { method: "PUT", headers, body });
@@ -73,24 +75,27 @@ async function following({ url, headers }: Site, path: string) {
   }
   stop.abort();
   await running;
-  printRow(
-    "sync --file --follow, delay",
-    `${median(delays).toFixed(0)} ms`,
-    `at most ${Math.max(...delays).toFixed(0)} ms`,
-  );
+  printWithin("sync --file --follow, delay", delays, 1000, peakMegabytes());
 }
 
-async function toVirtuoso(folder: string, entities: number) {
+async function toVirtuoso(folder: string, entities: number, runs: number) {
   const [source, store] = [await site(folder, entities), await startVirtuoso()];
   try {
     const { user, password } = store.credentials;
     const env = { TRACINGS_STORE_USER: user!, TRACINGS_STORE_PASSWORD: password!, XDG_CACHE_HOME: folder };
-    const { seconds, cpuSeconds } = await runNode(
-      [MAIN, "sync", source.url, "--sparql", store.url, "--graph", "urn:bench"],
-      env,
-    );
-    const share = `the client's CPU time is ${((100 * cpuSeconds) / seconds).toFixed(0)}% of it`;
-    printRow(`sync --sparql, ${entities} entities to Virtuoso`, `${seconds.toFixed(1)} s`, share);
+    let graph = 0;
+    const [loads] = await repeated(runs, async () => [
+      await runNode([MAIN, "sync", source.url, "--sparql", store.url, "--graph", `urn:bench:${++graph}`], env),
+    ]);
+    printComparison({
+      work: `sync --sparql, ${entities} entities, CPU time`,
+      unit: "s",
+      values: loads.map(({ cpuSeconds }) => cpuSeconds),
+      limit: "the whole load into Virtuoso",
+      limits: loads.map(({ seconds }) => seconds),
+      atMost: 0.2,
+      megabytes: Math.max(...loads.map(({ megabytes }) => megabytes)),
+    });
   } finally {
     await Promise.all([source.stop(), store.stop()]);
   }

@@ -2,10 +2,11 @@ import { setTimeout } from "node:timers/promises";
 import { Pool } from "undici";
 import { MAIN, serve } from "../support/command.js";
 import { createDatabase } from "../support/database.js";
-import { median, printRow, runNode } from "./measure.js";
+import { peakMegabytes, printComparison, printWithin, runNode, timed } from "./measure.js";
+import type { Setting } from "./publishing.js";
 
 const RATE = 1000;
-const SECONDS = 15;
+const RUN_SECONDS = 3;
 const LISTENERS = 1000;
 const EX = "https://example.org/";
 
@@ -20,7 +21,7 @@ function element(number: number) {
 }
 
 /** A server under a steady load of elements, with a query that groups a window of ten seconds each second. */
-export async function streams() {
+export async function streams({ runs }: Setting) {
   const database = await createDatabase();
   const token = (await runNode([MAIN, "token", "create", "bench"], database.env)).stdout.trim();
   const server = await serve(database.env);
@@ -62,20 +63,23 @@ export async function streams() {
     await listen(`/streams/counts-${perPost}`, (json) =>
       delays.push(Date.now() - Date.parse(JSON.parse(json).generatedAtTime) - 1000),
     );
-    const [start, posts] = [performance.now(), []];
-    for (let sent = 0; sent < RATE * SECONDS; sent += perPost) {
-      const early = start + (sent / RATE) * 1000 - performance.now();
-      if (early > 0) await setTimeout(early);
-      posts.push(post(stream, sent, perPost));
+    const values = [];
+    for (let run = 0, each = RATE * RUN_SECONDS; run < runs; run++) {
+      const [start, posts] = [performance.now(), []];
+      for (let sent = 0; sent < each; sent += perPost) {
+        const early = start + (sent / RATE) * 1000 - performance.now();
+        if (early > 0) await setTimeout(early);
+        posts.push(post(stream, run * each + sent, perPost));
+      }
+      await Promise.all(posts);
+      values.push((each * 1000) / (performance.now() - start));
     }
-    await Promise.all(posts);
-    const rate = (RATE * SECONDS * 1000) / (performance.now() - start);
     await setTimeout(2500);
-    printRow(
-      `Windowed query, ${perPost} elements a post`,
-      `${rate.toFixed(0)}/s`,
-      `of ${RATE}/s offered; ${delays.length} results, ${median(delays)} ms after their window closed (${Math.max(...delays)} at most)`,
-    );
+    const [work, megabytes] = [`Windowed query, ${perPost} elements a post`, peakMegabytes(server.pid)];
+    const limits = values.map(() => RATE);
+    printComparison({ work, unit: "/s", values, limit: "what is offered", limits, atLeast: 0.98, megabytes });
+    // A result that takes longer than a step is falling behind.
+    printWithin("  a result, after its window closes", delays, 1000, megabytes);
     await write("DELETE", `/queries/counts-${perPost}`);
   }
 
@@ -86,16 +90,11 @@ export async function streams() {
     for (let count = 0; count < LISTENERS; count++)
       await listen(stream, () => ++heard % (2 * LISTENERS) === 0 && onAll());
     const times: number[] = [];
-    for (let round = 0; round < 5; round++) {
-      const [start, all] = [performance.now(), new Promise<void>((resolve) => (onAll = resolve))];
-      await Promise.all([post(stream, round, 1), all]);
-      times.push(performance.now() - start);
+    for (let run = 0; run < runs; run++) {
+      const all = new Promise<void>((resolve) => (onAll = resolve));
+      times.push(await timed(() => Promise.all([post(stream, run, 1), all])));
     }
-    printRow(
-      `From a post to ${LISTENERS} listeners`,
-      `${median(times).toFixed(0)} ms`,
-      `${Math.max(...times).toFixed(0)} at most`,
-    );
+    printWithin(`From a post to ${LISTENERS} listeners`, times, 1000, peakMegabytes(server.pid));
   }
 
   try {

@@ -4,6 +4,7 @@ import { Origins } from "../../rdf/blank/origins.js";
 import { linesOf, toDescription } from "../../rdf/description.js";
 import { objectOf } from "../../rdf/terms.js";
 import { replacedEntities } from "../intake/partial.js";
+import { mayOwnNodes } from "../intake/stored-nodes.js";
 import type { Context, Proposal, Statement, Statements } from "../publish/proposal.js";
 import { type Current, currentByKey, currentOf, standingOf } from "../read/head.js";
 
@@ -64,9 +65,10 @@ export class Workspace {
     const origins = new Origins();
     origins.add(lines);
     const genidBase = this.context.dataset.settings.genidBase ?? origins.genidBase();
+    const nodeless = new Set([...this.stored.keys()].filter((iri) => !mayOwnNodes(iri, this.before(iri), genidBase)));
     const entities = replacedEntities(
       { ...this.context, genidBase },
-      { lines: [lines], removed: [...this.edited.keys(), ...rewritten] },
+      { lines: [lines], removed: [...this.edited.keys(), ...rewritten], nodeless },
     );
     return { entities, complete: false, genidBase, statements: () => this.statements };
   }

@@ -19,6 +19,8 @@ export interface Replacement {
   chosen?: string[];
   /** Entities that go, unless the lines describe them. */
   removed?: Iterable<string>;
+  /** Entities that are known to be stored without blank nodes. */
+  nodeless?: Set<string>;
 }
 
 /**
@@ -51,7 +53,7 @@ export async function* replacedEntities(context: Context, replacement: Replaceme
       wanted.add(lines);
     }
 
-    const stored = await StoredNodes.around(context, wanted, replaced);
+    const stored = await StoredNodes.around(context, wanted, replaced, replacement.nodeless);
     if (stored.hasParentless) {
       // A stored parentless node that the input repeats came with an earlier copy of it, and must not stay beside it.
       if (!stored.inputNamesNodes) for (const iri of await headsOf(wanted, [], context)) replaced.add(iri);

@@ -6,9 +6,14 @@ import { entityTag, isNode } from "../../rdf/blank/skolem.js";
 import { linesOf } from "../../rdf/description.js";
 import { iriOf, isIri, objectOf, subjectOf, toTriple } from "../../rdf/terms.js";
 import type { Context } from "../publish/proposal.js";
-import { currentByKey, currentOf } from "../read/head.js";
+import { type Current, currentByKey, currentOf } from "../read/head.js";
 
 const BATCH = 2000;
+
+/** An entity reaches the nodes that it owns, so nobody shares any with one whose description names none. */
+export function mayOwnNodes(iri: string, stored: Current | undefined, genidBase: string): boolean {
+  return iri.startsWith(genidBase) || !!stored?.description.includes(genidBase);
+}
 
 /**
  * The stored entities that a partial input hangs together with, at any remove, through blank nodes. Most are replaced
@@ -29,7 +34,12 @@ export class StoredNodes {
   ) {}
 
   /** `input` is the lines with blank nodes. `replaced` may grow afterwards. */
-  static async around(context: Context, input: Spool<string>, replaced: Set<string>): Promise<StoredNodes> {
+  static async around(
+    context: Context,
+    input: Spool<string>,
+    replaced: Set<string>,
+    nodeless?: Set<string>,
+  ): Promise<StoredNodes> {
     const stored = new StoredNodes(context, replaced);
     const borrowed = new Set<string>();
     for await (const lines of input.batches()) {
@@ -42,7 +52,8 @@ export class StoredNodes {
       }
     }
     for (const term of [...stored.used, ...borrowed]) stored.shared.add(stored.tagOf(term));
-    await stored.include([...replaced, ...[...stored.used].map(iriOf)]);
+    const owners = [...replaced].filter((iri) => !nodeless?.has(iri));
+    await stored.include([...owners, ...[...stored.used].map(iriOf)]);
     if (context.dataset.head > 0 && borrowed.size > 0) await stored.checkBorrowed(borrowed, input);
     return stored;
   }

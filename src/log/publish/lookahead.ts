@@ -3,6 +3,7 @@ import { textHash } from "../../base/hash.js";
 import { entityTag } from "../../rdf/blank/skolem.js";
 import { toDocument } from "../../rdf/description.js";
 import { genidBaseOf, type View } from "../datasets.js";
+import { mayOwnNodes } from "../intake/stored-nodes.js";
 import { keyOf } from "../keys.js";
 import { type Current, currentOf, type HeadReader, type Keyed, type Listed, withKeys } from "../read/head.js";
 
@@ -23,8 +24,10 @@ export class Lookahead implements HeadReader {
   /** Fetches what every edit of these entities asks for: themselves, and who uses their blank nodes. */
   async expect(iris: string[]): Promise<void> {
     const { dataset } = this.view;
-    const keys = iris.map((iri) => keyOf(dataset.id, "blank", entityTag(iri, genidBaseOf(dataset))));
-    await Promise.all([this.fetch(iris), this.fetchByKey(keys)]);
+    const genidBase = genidBaseOf(dataset);
+    await this.fetch(iris);
+    const owners = iris.filter((iri) => mayOwnNodes(iri, this.entities.get(iri), genidBase));
+    await this.fetchByKey(owners.map((iri) => keyOf(dataset.id, "blank", entityTag(iri, genidBase))));
   }
 
   /** Keys that the entity had need no note: they lead to it. */

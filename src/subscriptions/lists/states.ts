@@ -1,8 +1,9 @@
-import { and, eq, type SQL, sql } from "drizzle-orm";
+import { eq, type SQL, sql } from "drizzle-orm";
 import type { Detail, Reference } from "../../authority/detail.js";
 import { chunks } from "../../base/collections.js";
 import type { View } from "../../log/datasets.js";
 import { facetColumns } from "../../log/read/head.js";
+import { asOneValue } from "../../store/one-value.js";
 import { activities, type Facet, facets } from "../../store/schema/log.js";
 
 /** An entity after one of its activities. It is leaner than an `Activity`, since a report reads two for each row. */
@@ -47,15 +48,18 @@ export async function statesAt(
 
 async function select({ db, dataset }: View, sequences: SQL): Promise<State[]> {
   const { iri, sequence, release, facet, detail } = activities;
-  const rows = await db
-    .select({ iri, sequence, release, facet, detail, digest: sql<string>`${activities.entityDigest}::text` })
-    .from(activities)
-    .where(and(eq(activities.datasetId, dataset.id), sql`${sequence} = any(array(${sequences}))`));
+  const rows = await asOneValue<[string, number, number, number, Detail, string]>(
+    db,
+    sql`json_build_array(${iri}, ${sequence}, ${release}, ${facet}, ${detail}, ${activities.entityDigest}::text)`,
+    sql`${activities} where ${activities.datasetId} = ${dataset.id} and ${sequence} = any(array(${sequences}))`,
+  );
   if (rows.length === 0) return [];
   const known = await db
     .select({ id: facets.id, facet: facetColumns })
     .from(facets)
     .where(eq(facets.datasetId, dataset.id));
   const byId = new Map(known.map(({ id, facet }) => [id, facet]));
-  return rows.map((row) => ({ ...row, facet: byId.get(row.facet)!, successors: row.detail.successors ?? [] }));
+  return rows.map(([iri, sequence, release, facet, detail, digest]) => {
+    return { iri, sequence, release, facet: byId.get(facet)!, detail, digest, successors: detail.successors ?? [] };
+  });
 }

@@ -5,6 +5,7 @@ import { chunks } from "../../base/collections.js";
 import { quickHash, sha256 } from "../../base/hash.js";
 import type { View } from "../../log/datasets.js";
 import { among } from "../../store/conditions.js";
+import { asOneValue } from "../../store/one-value.js";
 import { type Candidate, pendingEntries, positions, type Watch, watches } from "../../store/schema/lists.js";
 import type { Database } from "../../store/store.js";
 import { type Entry, identityOf, nameOf } from "../matching/entries.js";
@@ -95,12 +96,14 @@ export async function saveWatches(listId: number, view: View, all: Watch[]): Pro
 }
 
 export async function watchesOf(listId: number, view: View, iris: string[]): Promise<Watch[]> {
-  if (iris.length === 0) return [];
-  // A probe of the index per IRI: the planner knows nothing of a new list, and would scan it.
-  const rows = await view.db.select({ watch: sql<Watch>`to_json(found)` })
-    .from(sql`unnest(${sql.param([...new Set(iris)])}::text[]) asked (iri) cross join lateral
-      (select * from ${watches} where ${ofList(listId, view)} and ${watches.iri} = asked.iri offset 0) found`);
-  return rows.map(({ watch }) => watch);
+  const found: Watch[][] = [];
+  for (const some of chunks([...new Set(iris)], 20_000)) {
+    // A probe of the index per IRI: the planner knows nothing of a new list, and would scan it.
+    const rows = sql`unnest(${sql.param(some)}::text[]) asked (iri) cross join lateral
+      (select * from ${watches} where ${ofList(listId, view)} and ${watches.iri} = asked.iri offset 0) found`;
+    found.push(await asOneValue<Watch>(view.db, sql`found`, rows));
+  }
+  return found.flat();
 }
 
 /** The IRIs that a list watches in one dataset. */

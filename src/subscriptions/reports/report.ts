@@ -1,5 +1,6 @@
 /* The net change of each watched heading over a period. */
 import { and, gt, lte } from "drizzle-orm";
+import { LRUCache } from "lru-cache";
 import { grouped } from "../../base/collections.js";
 import { Problem } from "../../base/problem.js";
 import type { View } from "../../log/datasets.js";
@@ -11,7 +12,7 @@ import { withPlan } from "../lists/plan.js";
 import { type ReportRow, rowsOf, type Share } from "./rows.js";
 import type { Range } from "../lists/scope.js";
 import type { Tally } from "../matching/tally.js";
-import { currentParts, type ListLog, matcherFor } from "../lists/upkeep.js";
+import { currentParts, type ListLog, matcherFor, type Part } from "../lists/upkeep.js";
 import { ofList, watchesOf } from "../lists/watches.js";
 
 export type { ReportRow };
@@ -37,8 +38,35 @@ export interface Period {
   all?: boolean;
 }
 
-export async function readReport(log: ListLog, list: List, period: Period = {}): Promise<Report> {
-  const shares: Share[] = [];
+/** What pages have shown lately. A report's order and counts need all its rows, and each page shows a few. */
+const shown = new LRUCache<string, Report>({
+  maxSize: 200_000,
+  sizeCalculation: ({ rows }) => rows.reduce((size, { records }) => size + records.length / 10, rows.length + 10) | 0,
+  ttl: 300_000,
+  ttlAutopurge: true,
+});
+
+/** The same as `readReport`, from memory while neither the list nor its datasets have moved. Do not change it. */
+export function readShownReport(log: ListLog, list: List, period: Period = {}): Promise<Report> {
+  return withShares(log, list, period, async (state, work) => {
+    const report = shown.get(state) ?? (await work());
+    shown.set(state, report);
+    return report;
+  });
+}
+
+export function readReport(log: ListLog, list: List, period: Period = {}): Promise<Report> {
+  return withShares(log, list, period, (_, work) => work());
+}
+
+/** `state` holds all that the report follows from. */
+async function withShares(
+  log: ListLog,
+  list: List,
+  period: Period,
+  use: (state: string, work: () => Promise<Report>) => Promise<Report>,
+): Promise<Report> {
+  const spans: (Part & Range)[] = [];
   const parts = await currentParts(log, list);
   const { revision: latest, doneRevision } = (await listById(log.store.db, list.id)) ?? list;
   const revision = Math.min(period.revision ?? latest, latest);
@@ -49,11 +77,25 @@ export async function readReport(log: ListLog, list: List, period: Period = {}):
     const until = Math.min((await sequenceOf(period.until, view)) ?? Infinity, position.followed);
     // A period that ends before the mark has nothing left to do.
     const after = Math.min(start, period.after ? position.followed : until);
-    const stillOpen = and(ofList(list.id, view), gt(watches.outdated, told), lte(watches.outdated, revision));
-    const outdated = told >= revision ? [] : await view.db.select().from(watches).where(stillOpen);
-    shares.push({ ...part, after, until, outdated, watchesOf: (iris) => watchesOf(list.id, view, iris) });
+    spans.push({ ...part, after, until });
   }
-  return { ...(await reportOn(shares, period.all)), revision };
+  const ends = spans.map(({ position: { datasetId, size, followed }, after, until }) => [
+    datasetId,
+    size,
+    followed,
+    after,
+    until,
+  ]);
+  return use(JSON.stringify([list.readKey, latest, revision, told, !!period.all, ends]), async () => {
+    const shares: Share[] = [];
+    for (const span of spans) {
+      const { view } = span;
+      const stillOpen = and(ofList(list.id, view), gt(watches.outdated, told), lte(watches.outdated, revision));
+      const outdated = told >= revision ? [] : await view.db.select().from(watches).where(stillOpen);
+      shares.push({ ...span, outdated, watchesOf: (iris) => watchesOf(list.id, view, iris) });
+    }
+    return { ...(await reportOn(shares, period.all)), revision };
+  });
 }
 
 /**

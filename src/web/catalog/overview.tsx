@@ -9,7 +9,7 @@ import type { Call } from "../../http/route.js";
 import type { Rule } from "../../store/schema/lists.js";
 import { readAddress } from "../../subscriptions/reports/feeds.js";
 import { deleteList, renameList } from "../../subscriptions/lists/lists.js";
-import { readReport } from "../../subscriptions/reports/report.js";
+import { readShownReport } from "../../subscriptions/reports/report.js";
 import { statusOf } from "../../subscriptions/lists/status.js";
 import { partsOf } from "../../subscriptions/lists/upkeep.js";
 import { Facts } from "../components/blocks.js";
@@ -26,7 +26,7 @@ import { type Names, namesOf, Term } from "./names.js";
 async function overview(call: Call, at: Opened, refused?: Refused): Promise<Response> {
   const [{ service }, { list, path }] = [call, at];
   const { datasets, ambiguous, notFound, wanted, created, markedDone } = await statusOf(service, list);
-  const { rows } = await inTurn(call, "reports", () => readReport(service, list));
+  const { rows } = await inTurn(call, "reports", () => readShownReport(service, list));
   const link = (count: number, tail: string): Html => <a href={path + tail}>{figure(count)}</a>;
   const needing = rows.filter(({ action }) => action === "review").length;
   const watched = datasets.reduce((sum, each) => sum + each.watched, 0);

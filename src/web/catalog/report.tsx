@@ -10,7 +10,7 @@ import { hasAuthorities } from "../../subscriptions/reports/authorities.js";
 import { readCursor, writeCursor } from "../../subscriptions/lists/cursor.js";
 import { advanceMark, restoreMark } from "../../subscriptions/reports/done.js";
 import type { Action } from "../../subscriptions/reports/net-change.js";
-import { readReport, type Report } from "../../subscriptions/reports/report.js";
+import { readShownReport, type Report } from "../../subscriptions/reports/report.js";
 import { Empty, Notice, Pager } from "../components/blocks.js";
 import { Choice, DateInput, Refusal } from "../components/forms.js";
 import { fieldsOf } from "../form.js";
@@ -29,7 +29,7 @@ const ACTIONS: Record<Action, [title: string, advice: string]> = {
 
 async function reportPage(call: Call): Promise<Response> {
   const [at, { search }] = [await opened(call), call.query];
-  const report = await orRefusal((async () => readReport(call.service, at.list, periodOf(call)))());
+  const report = await orRefusal((async () => readShownReport(call.service, at.list, periodOf(call)))());
   const isRefused = report instanceof Problem;
   const content = (
     <>
