@@ -13,6 +13,8 @@ const LONG = 20_000;
 
 export function bodyOf(call: Call): Source {
   const { incoming } = (call.http.env ?? {}) as Partial<HttpBindings>;
+  // A web stream that is made of a closed connection is empty, and an empty dump or description deletes.
+  if (incoming?.destroyed) throw new Problem(`${NAME} was cut short.`);
   // Making a web stream of a body that has all arrived would cost more than an edit does.
   if (incoming?.complete && incoming.readableFlowing === null) return { name: NAME, bytes: incoming };
   const { body } = call.http.req.raw;

@@ -10,12 +10,16 @@ import { Signals } from "./signals.js";
 import { postgresSnapshot } from "./snapshot.js";
 import { migrationsFolder, PLANNED_COLUMNS, type Store, type Transaction } from "./store.js";
 
+/** The driver's own pauses grow to 20 seconds, which would prolong every outage. */
+const RECONNECT_SECONDS = 0.25;
+
 export async function openPostgres(
   url: string,
   { readOnly = false, applicationName = "tracings" } = {},
 ): Promise<Store> {
   // Compiling a plan takes longer than any of our queries runs.
-  const options = { onnotice: () => {}, connection: { application_name: applicationName, jit: "off" } };
+  const connection = { application_name: applicationName, jit: "off" };
+  const options = { onnotice: () => {}, backoff: () => RECONNECT_SECONDS, connection };
   const client = postgres(url, options);
   const db = drizzle(client);
   // Locks have their own pool. In a shared one, their holders could take every connection and then wait for one more.

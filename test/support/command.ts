@@ -32,6 +32,7 @@ export async function serve(env: Env, args: string[] = []) {
     pid: child.pid!,
     /** All of it, once it has stopped. */
     log: stderr,
+    exitCode: () => child.exitCode,
     async stop(signal: NodeJS.Signals = "SIGTERM") {
       child.kill(signal);
       await closed;

@@ -20,15 +20,17 @@ export function claimDue(
   { store: { db }, clock }: Log,
   { channels, besides, most }: { channels: ChannelName[]; besides: number[]; most: number },
 ): Promise<Subscription[]> {
-  const { id, claim, claimedUntil, waiting, due, expires, state, channel } = subscriptions;
+  const { id, claim, claimedUntil, waiting, due, expires, state, channel, failures, schedule } = subscriptions;
   const now = clock();
+  // Nothing is meant to hold these back, so neither may a clock that has stepped back.
+  const isPrompt = sql`(${failures} = 0 and ${schedule} = 'immediately' and ${channel} <> 'email')`;
   const chosen = db
     .select({ id })
     .from(subscriptions)
     .where(
       and(
         sql`(${waiting} or ${claim} is not null)`,
-        or(and(isNull(claim), lte(due, now)), lte(claimedUntil, now)),
+        or(and(isNull(claim), or(lte(due, now), isPrompt)), lte(claimedUntil, now)),
         or(isNull(expires), gt(expires, now)),
         notInArray(state, ["paused"]),
         inArray(channel, channels),

@@ -47,6 +47,15 @@ describe("webhooks", () => {
     expect([state.state, Object.values(state.through), state.secret]).toEqual(["active", [122], undefined]);
   });
 
+  test("go out at once when the clock has stepped back", async () => {
+    const [dataset, callback] = [await started(), await subscriber()];
+    await hook(dataset, callback.url);
+    await service.pass(-3_600_000);
+    await dataset.publish(concepts({ a: "B" }));
+    await eventually(() => expect(activitiesIn(callback.taken)).toHaveLength(1));
+    await service.pass(3_600_000);
+  });
+
   test("take the feed filters and since, and are silent where nothing matches", async () => {
     const [dataset, callback] = [await started(), await subscriber()];
     await dataset.publish(concepts({ a: "A2" }));

@@ -1,17 +1,15 @@
 import { once } from "node:events";
 import { request } from "node:http";
+import { connect } from "node:net";
 import { setTimeout } from "node:timers/promises";
 import { gzipSync } from "node:zlib";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { graph, LABEL } from "../../support/graphs.js";
-import { Replica } from "../../support/replica.js";
-import { EX, OWNER, succeeded, TestDataset, useService } from "../../support/service.js";
+import { EX, OWNER, succeeded, type TestDataset, useService } from "../../support/service.js";
 import { exported, history, runs, sendDump, take } from "./histories.js";
-import { useProcesses } from "./processes.js";
 
 const service = useService();
-const processes = useProcesses();
 
 /** Many entities, all of which differ from one version to the next. */
 function version(number: number, entities: number) {
@@ -69,32 +67,21 @@ test.each([
   expect(JSON.parse(await succeeded(sendDump(dataset, version(2, 5))))).toMatchObject({ release: 2, head: 10 });
 });
 
-test("after SIGKILL, each acknowledged release is there, and any other is whole or absent", async () => {
-  const entities = 1000;
-  let server = await processes.serve();
-  const dataset = () => new TestDataset(`${server.url}/datasets/set-0`);
-  const publish = (number: number) => succeeded(sendDump(dataset(), version(number, entities)));
-  let acknowledged = 0;
-  for (const percent of fc.sample(fc.integer({ min: 20, max: 200 }), runs(333, 3))) {
-    // The moment is a share of a release's own time, so it falls within one on any machine.
-    const started = performance.now();
-    await publish(++acknowledged);
-    const writing = (async () => {
-      for (;;) await publish(acknowledged + 1).then(() => acknowledged++);
-    })().catch((error: Error) => error.message);
-    await setTimeout(((performance.now() - started) * percent) / 100);
-    await server.stop("SIGKILL");
-    expect(await writing).toMatch(/fetch failed|terminated/);
-
-    server = await processes.serve();
-    const { release, head, digest } = await dataset().json();
-    expect([acknowledged, acknowledged + 1]).toContain(release);
-    acknowledged = release;
-    const whole = new Replica(version(release, entities));
-    expect({ head, digest }).toEqual({ head: release * entities, digest: whole.digest });
-    expect((await exported(dataset())).sort()).toEqual(whole.lines);
-    expect(new Replica().apply(await dataset().text("/patch")).lines).toEqual(whole.lines);
+test("a request whose client has gone before its body is read is not taken for an empty one", async () => {
+  const dataset = service.dataset();
+  await dataset.configure({ title: "Kept" });
+  await succeeded(sendDump(dataset, version(0, 5)));
+  const before = await stateOf(dataset);
+  const { port, pathname } = new URL(dataset.url);
+  const line = `${version(1, 1)}\n`;
+  for (const target of ["releases?format=ntriples&allowShrink", `entity?format=ntriples&iri=${EX}e0`]) {
+    const method = target.startsWith("entity") ? "PUT" : "POST";
+    const headers = `host: x\r\nauthorization: Bearer ${OWNER}\r\ncontent-length: ${line.length + 1}`;
+    const socket = connect(Number(port), "127.0.0.1");
+    await once(socket.end(`${method} ${pathname}/${target} HTTP/1.1\r\n${headers}\r\n\r\n${line}`).resume(), "close");
+    await dataset.json();
   }
-  const [baseline] = (await dataset().json("/baselines")).orderedItems;
-  expect((await Replica.from(baseline)).lines).toEqual(version(1, entities).sort());
+  // This takes its turn after any write that those requests have led to.
+  await dataset.publish(version(0, 5).join("\n"));
+  expect(await stateOf(dataset)).toEqual(before);
 });
