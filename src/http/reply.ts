@@ -4,10 +4,12 @@ import { ReadableStream } from "node:stream/web";
 import { createGzip, gzipSync } from "node:zlib";
 import type { HttpBindings } from "@hono/node-server";
 import { accepts } from "hono/accepts";
+import { Problem } from "../base/problem.js";
 import { version as software } from "../base/version.js";
 import type { Rendering } from "../formats/activitystreams/activity.js";
 import { type ActivityPage, writePage } from "../formats/activitystreams/collections.js";
 import { ACTIVITY_STREAMS } from "../formats/activitystreams/context.js";
+import { isDropped } from "../log/datasets.js";
 import { whileWanted } from "./connection.js";
 import { offerFinished } from "./finished.js";
 import type { Call } from "./route.js";
@@ -121,8 +123,13 @@ export function sendStream(
   text: () => AsyncIterable<string>,
   options: ReplyOptions = {},
 ): Response {
+  async function* whole(): AsyncGenerator<string> {
+    yield* text();
+    // The rows of a dropped dataset just end, as if there had been no more.
+    if (call.viewed && (await isDropped(await call.viewed))) throw new Problem("The dataset has been dropped.", 410);
+  }
   return reply(call, type, version, true, options, (gzip) => {
-    const bytes = whileWanted(call, text());
+    const bytes = whileWanted(call, whole());
     // A failure destroys the last stream, and so cuts the connection: the client cannot take a part for the whole.
     return ReadableStream.from(gzip ? pipeline(bytes, createGzip({ ...GZIP, chunkSize: 1 << 16 }), () => {}) : bytes);
   });

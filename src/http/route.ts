@@ -40,6 +40,8 @@ export class Call {
   readonly started = performance.now();
   /** Who was admitted, where a token is needed. */
   bearer?: Bearer;
+  /** The dataset that the answer is read from, if any. */
+  viewed?: Promise<View>;
 
   constructor(
     readonly service: Service,
@@ -58,7 +60,7 @@ export class Call {
 
   view(): Promise<View> {
     const [{ db }, name] = [this.service.store, this.datasetName];
-    return views.share(db, name, () => viewOf(db, name));
+    return (this.viewed = views.share(db, name, () => viewOf(db, name)));
   }
 
   header(name: string): string | undefined {

@@ -60,6 +60,10 @@ export async function viewOf(db: Database, name: string): Promise<View> {
   return { db, dataset };
 }
 
+export async function isDropped({ db, dataset }: View): Promise<boolean> {
+  return (await findDataset(db, dataset.name))?.id !== dataset.id;
+}
+
 /** The dataset or, if there is none of that name, an empty one that is not stored yet. */
 export async function datasetOrNew(db: Database, name: string): Promise<Dataset> {
   const empty = { head: 0, releases: 0, entities: 0, triples: 0, digest: 0n, published: null, patchSeed: null };

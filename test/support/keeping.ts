@@ -6,7 +6,7 @@ import { decode } from "../../src/keeping/backup-file.js";
 import { backUp } from "../../src/keeping/backup.js";
 import { checkDatasets } from "../../src/keeping/check/index.js";
 import { restore } from "../../src/keeping/restore.js";
-import { listDatasets } from "../../src/log/datasets.js";
+import { listDatasets, type View } from "../../src/log/datasets.js";
 import { createOutbound } from "../../src/net/client.js";
 import type { Store } from "../../src/store/store.js";
 import { OWNER, TestDataset } from "./service.js";
@@ -32,10 +32,17 @@ export async function restoreInto(store: Store, bytes: Buffer, overwrite = true)
   return restore({ store, clock }, await fileOf(bytes), overwrite);
 }
 
+export async function faultsIn(views: View[]) {
+  const faults: string[] = [];
+  for await (const news of checkDatasets(views))
+    if ("faults" in news) faults.push(...news.faults.map(({ where, what }) => `${where}: ${what}`));
+  return faults;
+}
+
 export async function expectSound({ db }: Store) {
   const views = (await listDatasets(db)).map((dataset) => ({ db, dataset }));
   expect(views).not.toEqual([]);
-  for await (const news of checkDatasets(views)) if ("faults" in news) expect(news.faults).toEqual([]);
+  expect(await faultsIn(views)).toEqual([]);
 }
 
 /** A server whose links start with BASE, wherever it listens. It ends with the test, if not before. */

@@ -1,6 +1,6 @@
 import { setImmediate } from "node:timers/promises";
 import { listFiles } from "../../log/baselines/files.js";
-import { datasetOrNew, type View } from "../../log/datasets.js";
+import { isDropped, type View } from "../../log/datasets.js";
 import { formatDigest } from "../../rdf/digest.js";
 import { checkBaselines } from "./baselines.js";
 import { checkEntities } from "./entities.js";
@@ -24,7 +24,7 @@ const MOST_FAULTS = 100;
 /** Checks each dataset up to the head of its view, while writers go on. It changes nothing. */
 export async function* checkDatasets(views: View[]): AsyncGenerator<(Progress & { dataset: string }) | Verdict> {
   for (const view of views) {
-    const { id, name: dataset, releases, head, digest } = view.dataset;
+    const { name: dataset, releases, head, digest } = view.dataset;
     const baselines = (await listFiles(view)).filter(({ sequence }) => sequence <= head).length;
     const faults: Fault[] = [];
     for await (const finding of findings(view)) {
@@ -35,7 +35,7 @@ export async function* checkDatasets(views: View[]): AsyncGenerator<(Progress & 
       } else if (faults.push(finding) > MOST_FAULTS) break;
     }
     // One that was dropped meanwhile has no faults.
-    if ((await datasetOrNew(view.db, dataset)).id !== id) continue;
+    if (await isDropped(view)) continue;
     const more = faults.splice(MOST_FAULTS).length > 0;
     yield { dataset, releases, activities: head, baselines, digest: formatDigest(digest), faults, more };
   }

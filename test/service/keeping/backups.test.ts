@@ -3,6 +3,7 @@ import { text as consume } from "node:stream/consumers";
 import { gunzipSync, gzipSync } from "node:zlib";
 import fc from "fast-check";
 import { afterAll, beforeAll, expect, test, vi } from "vitest";
+import { createApp } from "../../../src/http/app.js";
 import { backUp } from "../../../src/keeping/backup.js";
 import { readThrough } from "../../../src/keeping/backup-file.js";
 import { drop } from "../../../src/keeping/drop.js";
@@ -11,9 +12,9 @@ import type { Store } from "../../../src/store/store.js";
 import { createToken, revokeToken } from "../../../src/store/tokens.js";
 import { concepts } from "../../replica/support.js";
 import { createDatabase } from "../../support/database.js";
-import { backupOf, fileOf, restoreInto, serving } from "../../support/keeping.js";
-import { succeeded } from "../../support/service.js";
-import { graph, StreamClient } from "../../support/streams.js";
+import { backupOf, fileOf, outbound, restoreInto, serving } from "../../support/keeping.js";
+import { OWNER, PREFIXES, succeeded } from "../../support/service.js";
+import { BASE, graph, StreamClient } from "../../support/streams.js";
 
 let database: Awaited<ReturnType<typeof createDatabase>>;
 let store: Store;
@@ -144,4 +145,14 @@ test("a drop needs its confirmation, and every server forgets the dataset's fini
   expect((await dataset.write("DELETE", "", undefined, { confirm: "brief" })).status).toBe(404);
   await dataset.publish(concepts(1));
   expect(await dataset.json()).toMatchObject({ head: 1, entities: 1 });
+});
+
+test("a download that a drop overtakes fails, rather than ends early", async () => {
+  const service = { ...log(), outbound, baseUrl: BASE, ownerSecret: OWNER, stopping: AbortSignal.abort() };
+  const app = createApp(service);
+  const client = new StreamClient(app.request);
+  await succeeded(client.write("POST", "/datasets/going/releases", PREFIXES + concepts(2), "text/turtle"));
+  const download = await client.get("/datasets/going/export");
+  await drop(log(), "going");
+  await expect(download.text()).rejects.toThrow("dropped");
 });

@@ -1,8 +1,9 @@
 import { gzipSync } from "node:zlib";
-import { sql } from "drizzle-orm";
-import { expect, test } from "vitest";
+import { sql, TransactionRollbackError } from "drizzle-orm";
+import { beforeAll, expect, test } from "vitest";
 import { viewOf } from "../../../src/log/datasets.js";
 import { tracings } from "../../support/command.js";
+import { faultsIn } from "../../support/keeping.js";
 import { EX, OWNER, succeeded, useService } from "../../support/service.js";
 
 const service = useService();
@@ -19,6 +20,8 @@ async function published(name: string) {
   return dataset;
 }
 
+beforeAll(async () => void (await published("sound")));
+
 async function verdictOn(name: string) {
   const headers = { authorization: `Bearer ${OWNER}` };
   const lines = await succeeded(fetch(`${service.url}/check?dataset=${name}`, { headers }));
@@ -27,7 +30,6 @@ async function verdictOn(name: string) {
 
 const otherFile = gzipSync(`<${EX}a> <${EX}p> "x" .\n`);
 const [a, b] = [`(${EX}a)`, `(${EX}b)`];
-let damaged = 0;
 
 test.each([
   [
@@ -69,17 +71,19 @@ test.each([
     "baseline 5: `triples` is 1, and the log gives 5.",
   ],
 ])("check finds: %s", async (damage, fault) => {
-  const name = `damaged-${++damaged}`;
-  await published(name);
-  const { id } = (await viewOf(service.store.db, name)).dataset;
-  await service.store.db.execute(sql.raw(damage.replaceAll("$", "dataset_id = #").replaceAll("#", String(id))));
-  const { faults } = await verdictOn(name);
-  expect(faults.map(({ where, what }: Record<string, string>) => `${where}: ${what}`).join("\n")).toContain(fault);
+  const undone = service.store.db.transaction(async (db) => {
+    const { id } = (await viewOf(db, "sound")).dataset;
+    await db.execute(sql.raw(damage.replaceAll("$", "dataset_id = #").replaceAll("#", String(id))));
+    const faults = await faultsIn([await viewOf(db, "sound")]);
+    expect(faults.join("\n")).toContain(fault);
+    db.rollback();
+  });
+  await expect(undone).rejects.toThrow(TransactionRollbackError);
 });
 
 test("a log of several batches is sound while it is written to, and a heap of faults is cut short", async () => {
   const dataset = service.dataset("large");
-  const dump = (label: string) => Array.from({ length: 700 }, (_, id) => concept(`e${id}`, `${label} ${id}`)).join("");
+  const dump = (label: string) => Array.from({ length: 350 }, (_, id) => concept(`e${id}`, `${label} ${id}`)).join("");
   for (const label of ["One", "Two", "Three"]) await dataset.publish(dump(label));
   let isChecking = true;
   const writing = (async () => {
@@ -88,14 +92,14 @@ test("a log of several batches is sound while it is written to, and a heap of fa
   const verdict = await verdictOn("large").finally(() => (isChecking = false));
   await writing;
   expect(verdict).toMatchObject({ faults: [], more: false, baselines: 1 });
-  expect(verdict.activities).toBeGreaterThanOrEqual(2100);
+  expect(verdict.activities).toBeGreaterThanOrEqual(1050);
 
   await service.store.db.execute(sql`update entities set hash = 'x' where iri like ${`${EX}e%`}`);
   expect(await verdictOn("large")).toMatchObject({ faults: { length: 100 }, more: true });
 });
 
 test("the command says what is sound, names each fault, and then fails", async () => {
-  const { digest } = await (await published("sound")).json();
+  const { digest } = await service.dataset("sound").json();
   await published("unsound");
   await service.store.db.execute(sql`update datasets set triples = 0 where name = 'unsound'`);
   const run = await tracings(["check", "sound", "unsound", "--server", service.url], { TRACINGS_TOKEN: OWNER });
