@@ -49,7 +49,7 @@ export function factsOf({ iri, description }: Entity, lexicon: Lexicon, genidBas
     if (meaning) stated.push({ role: meaning.role, rank: meaning.rank, object });
     const mark = lexicon.retirements.get(predicate)?.find((retirement) => retirement.matches(object));
     if (mark) retired = true;
-    if (mark?.successorBy) successors.push(...objectsOf(own, mark.successorBy));
+    if (mark?.successorBy) for (const term of objectsOf(own, mark.successorBy)) successors.push(term);
   }
   stated.sort((a, b) => a.rank - b.rank);
   const byRole = new Map<Role, string[]>();
@@ -59,12 +59,10 @@ export function factsOf({ iri, description }: Entity, lexicon: Lexicon, genidBas
 
   const labelLinks = objects("labelLinks");
   const labelTexts = objects("labelTexts");
-  const inlineLabels =
-    labelLinks.length === 0
-      ? []
-      : triples.filter(
-          ([node, predicate]) => labelLinks.includes(node) && lexicon.meanings.get(predicate)?.role === "labelTexts",
-        );
+  const linked = labelLinks.length === 0 ? undefined : new Set(labelLinks);
+  const inlineLabels = !linked
+    ? []
+    : triples.filter(([node, predicate]) => linked.has(node) && lexicon.meanings.get(predicate)?.role === "labelTexts");
   const headings = toHeadings([...objects("headings"), ...labelTexts, ...inlineLabels.map((triple) => triple[2])]);
   return {
     classes,

@@ -25,6 +25,7 @@ function fail(faults: string[]) {
 }
 
 const rig = await Rig.open();
+for (const signal of ["SIGINT", "SIGTERM"]) process.once(signal, () => rig.close().finally(() => process.exit(1)));
 try {
   const { megabytes: idle } = await rig.measure(async () => {});
   console.log(
