@@ -1,5 +1,5 @@
 import { EventEmitter } from "node:events";
-import { setTimeout } from "node:timers/promises";
+import { pause } from "../base/pause.js";
 
 /** Wakes those who wait for news in the database. A signal carries no data and may be lost, so they also look in. */
 export class Signals {
@@ -41,7 +41,7 @@ export class Signals {
         if (!isDue) await new Promise<void>((resolve) => (wake = resolve));
         isDue = false;
         if (!stop.aborted) yield;
-        if (restMs > 0) await setTimeout(restMs, undefined, { signal: stop }).catch(() => {});
+        if (restMs > 0) await pause(restMs, stop);
       }
     } finally {
       clearInterval(timer);

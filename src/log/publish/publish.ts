@@ -131,7 +131,7 @@ async function releaseOf(
 
     const drafter = new Drafter(context, changes, statements, succession.fates);
     await drafter.prepare();
-    const counts: ReleaseCounts = { ...noCounts(), ...tally };
+    const counts: ReleaseCounts = Object.assign(noCounts(), tally);
     const outcome: Outcome = { dataset, ...after, counts, samples: [], candidates: succession.candidates };
     const inspected = options.inspect?.(drafter.drafts(), outcome) ?? drafter.drafts();
     const drafts = counting(inspected, outcome, context.genidBase, options);
@@ -140,7 +140,8 @@ async function releaseOf(
       return outcome;
     }
     const facts = {
-      ...after,
+      entities: after.entities,
+      triples: after.triples,
       counts,
       published: publicationTime(dataset, log.clock(), options.date),
       message: options.message ?? null,
@@ -149,7 +150,7 @@ async function releaseOf(
       requestHash: options.idempotency?.requestHash ?? null,
       started: options.started,
     };
-    return { ...outcome, ...(await write(dataset, drafts, facts)) };
+    return Object.assign(outcome, await write(dataset, drafts, facts));
   } finally {
     changes.close();
   }
