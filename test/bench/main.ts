@@ -3,6 +3,7 @@ import { parseArgs } from "node:util";
 import { onPostgres, scratchFolder } from "../support/database.js";
 import {
   blankNodes,
+  diff,
   embedded,
   growth,
   marc,
@@ -14,6 +15,8 @@ import {
   syntaxes,
 } from "./publishing.js";
 import { lists, rewriting } from "./lists.js";
+import { national } from "./national.js";
+import { shapes } from "./shapes.js";
 import { pages } from "./pages.js";
 import { renderings } from "./renderings.js";
 import { harvesting } from "./harvesting.js";
@@ -32,9 +35,12 @@ const suites: Record<string, (setting: Setting) => Promise<void>> = {
   releases,
   "blank-nodes": blankNodes,
   shuffled,
+  diff,
   syntaxes,
+  shapes,
   embedded,
   growth,
+  national,
   "start-up": startUp,
   moves,
   marc,
@@ -57,16 +63,24 @@ const suites: Record<string, (setting: Setting) => Promise<void>> = {
 
 const { values, positionals } = parseArgs({
   allowPositionals: true,
-  options: { entities: { type: "string", default: "100000" }, runs: { type: "string", default: "5" } },
+  options: {
+    entities: { type: "string", default: "100000" },
+    runs: { type: "string", default: "5" },
+    folder: { type: "string" },
+  },
 });
 const unknown = positionals.find((name) => !(name in suites));
 if (unknown) throw new Error(`There is no suite "${unknown}". There are: ${Object.keys(suites).join(", ")}.`);
 
-const setting = { entities: Number(values.entities), runs: Number(values.runs), folder: scratchFolder() };
+const setting = {
+  entities: Number(values.entities),
+  runs: Number(values.runs),
+  folder: values.folder ?? scratchFolder(),
+};
 const database = onPostgres ? "PostgreSQL" : "the embedded database (set TEST_DATABASE_URL for PostgreSQL)";
 console.log(`${setting.entities} entities on ${database}; medians of ${setting.runs} runs\n`);
 try {
   for (const name of positionals.length > 0 ? positionals : Object.keys(suites)) await suites[name](setting);
 } finally {
-  rmSync(setting.folder, { recursive: true });
+  if (!values.folder) rmSync(setting.folder, { recursive: true });
 }

@@ -37,10 +37,10 @@ export class StrictRdfXmlParser extends RdfXmlParser {
     this.sax.on("error", (error) => {
       throw new Error(`The XML is malformed: ${excerpt(error.message.replace(/^\d+:\d+: /, ""))}`);
     });
-    this.sax.on("comment", (comment) => this.literal?.addMarkup(`<!--${comment}-->`));
-    this.sax.on("processinginstruction", ({ target, body }) => {
+    // Not by `on`: with a seventh handler set that way, V8 turns the parser into a dictionary, at half its speed.
+    this.sax["commentHandler"] = (comment: string): void => this.literal?.addMarkup(`<!--${comment}-->`);
+    this.sax["piHandler"] = ({ target, body }: { target: string; body: string }): void =>
       this.literal?.addMarkup(`<?${target}${body && ` ${body}`}?>`);
-    });
   }
 
   feed(text: string): void {

@@ -26,8 +26,10 @@ export function checkRoot(tag: SaxesTagNS): void {
 /** The tag in the form that the parser reads rightly. What it would pass over in silence is refused. */
 export function tidied(tag: SaxesTagNS): SaxesTagNS {
   if (!tag.uri) throw new Error(`The element <${tag.name}> has no namespace.`);
-  const attributes = Object.values(tag.attributes).map(tidiedAttribute);
+  const given = Object.values(tag.attributes);
+  const attributes = given.map(tidiedAttribute);
   if (attributes.length > 1) attributes.sort((a, b) => rank(a) - rank(b));
+  if (attributes.every((attribute, index) => attribute === given[index])) return tag;
   return { ...tag, attributes: Object.fromEntries(attributes.map((attribute) => [attribute.name, attribute])) };
 }
 
