@@ -8,6 +8,7 @@ import { Turns } from "../base/turns.js";
 import { checkSchemaVersion } from "./schema-version.js";
 import { Signals } from "./signals.js";
 import { postgresSnapshot } from "./snapshot.js";
+import { watchReplay } from "./standby.js";
 import { migrationsFolder, PLANNED_COLUMNS, type Store, type Transaction } from "./store.js";
 
 /** The driver's own pauses grow to 20 seconds, which would prolong every outage. */
@@ -28,13 +29,16 @@ export async function openPostgres(
   const dialect = new PgDialect();
   // Writers wait here first, so that they do not fill the pool while they wait for the database's lock.
   const turns = new Turns();
+  const closing = new AbortController();
+  let isStandby = false;
 
   const store: Store = {
     db,
     isShared: true,
     signals: new Signals({
       send: (message) => client.notify("tracings", message),
-      listen: (receive) => client.listen("tracings", receive),
+      listen: async (receive) =>
+        isStandby ? void watchReplay(client, closing.signal, receive) : client.listen("tracings", receive),
     }),
     locked: (name, work) =>
       turns.take(name, async () => {
@@ -51,12 +55,18 @@ export async function openPostgres(
       }),
     snapshot: (queries) => postgresSnapshot(() => postgres(url, { ...options, max: 1, max_lifetime: null }), queries),
     tidy: async () => void (await client.unsafe(`analyze (skip_locked) ${PLANNED_COLUMNS}`)),
-    close: async () => void (await Promise.all([holders, client].map((pool) => pool.end({ timeout: 5 })))),
+    async close() {
+      closing.abort();
+      await Promise.all([holders, client].map((pool) => pool.end({ timeout: 5 })));
+    },
   };
 
   try {
-    const [server] = await client`select current_setting('server_encoding') as encoding`;
+    const [server] =
+      await client`select current_setting('server_encoding') as encoding, pg_is_in_recovery() as standby`;
     if (server?.encoding !== "UTF8") throw new Error(`its encoding is ${server?.encoding}, and Tracings needs UTF8`);
+    isStandby = server.standby;
+    if (isStandby && !readOnly) throw new Error("it is a standby, on which only `serve --read-only` runs.");
     await checkSchemaVersion(db, readOnly);
     if (!readOnly) await store.locked("migrations", () => migrate(db, { migrationsFolder }));
     return store;

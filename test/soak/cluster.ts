@@ -21,14 +21,20 @@ export class Cluster {
   constructor(
     private readonly data: string,
     private readonly sockets: string,
+    /** Makes this a streaming standby of that one. */
+    primary?: Cluster,
   ) {
     for (const folder of [data, sockets]) {
-      mkdirSync(folder);
+      mkdirSync(folder, { mode: folder === data ? 0o700 : 0o755 });
       if (this.user) chownSync(folder, this.user.uid, this.user.gid);
     }
     // With small segments, a full disk soon stops the write-ahead log too.
     const options = ["-U", "tracings", "-A", "trust", "-E", "UTF8", "--locale=C", "--wal-segsize=1", "--no-sync"];
-    execFileSync(join(this.bin, "initdb"), ["-D", data, ...options], { ...this.user, cwd: data });
+    const copying = primary && ["-h", primary.sockets, "-p", "5432", "-U", "tracings", "-R", "-c", "fast", "--no-sync"];
+    execFileSync(join(this.bin, copying ? "pg_basebackup" : "initdb"), ["-D", data, ...(copying ?? options)], {
+      ...this.user,
+      cwd: data,
+    });
     this.url = `postgres://tracings@localhost:5432/postgres?host=${sockets}`;
     this.supervising = this.supervise();
   }
