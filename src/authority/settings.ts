@@ -4,7 +4,9 @@ import { encodeIri, isAbsoluteIri } from "../rdf/terms.js";
 import { FREQUENCIES } from "./frequencies.js";
 import { marcSettings } from "./marc/settings.js";
 
-export const plainText = z.string().refine((text) => text.isWellFormed() && !text.includes("\0"), "must be plain text");
+export const plainText = z
+  .string()
+  .refine((text) => text.isWellFormed() && !text.includes("\0"), { error: "must be plain text", abort: true });
 
 export const absoluteIri = plainText.refine(
   (text) => isAbsoluteIri(text) && encodeIri(text) === text,

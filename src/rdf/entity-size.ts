@@ -2,12 +2,20 @@ import { limits } from "../base/limits.js";
 import { linesIn } from "../base/lines.js";
 import { Problem } from "../base/problem.js";
 import { figure } from "../base/wording.js";
-import { excerpt } from "./read/failure.js";
-import { subjectOf } from "./terms.js";
+import { linesOf } from "./description.js";
+import { excerpt, tooLong } from "./read/failure.js";
+import { isLiteral, subjectOf, toTriple } from "./terms.js";
 
 export function checkEntitySize(subject: string, triples: number, description: string): void {
   // Counting bytes takes a pass, and no character has more than three.
   checkSize(subject, triples, description.length * 3 > limits.entityBytes ? Buffer.byteLength(description) : 0);
+  // The parsers check their terms, but SPARQL results and Atom's statements pass through none.
+  if (description.length <= limits.iriLength) return;
+  const long = linesOf(description).filter((line) => line.length > limits.iriLength);
+  for (const term of long.flatMap(toTriple)) {
+    const [what, most] = isLiteral(term) ? ["A literal", limits.literalLength] : ["An IRI", limits.iriLength];
+    if (term.length - (isLiteral(term) ? 0 : "<>".length) > most) throw tooLong(`${what} of ${excerpt(subject)}`, most);
+  }
 }
 
 function checkSize(subject: string, triples: number, bytes: number): void {

@@ -1,6 +1,6 @@
 /* The main kinds of input other than plain dumps, at a usual size and at ten times that. */
 import { authority, toBinary, toXml } from "../support/marc.js";
-import { EX, type Input, joined, numbered, RDF_XML, row, SKOS, workbook } from "./inputs.js";
+import { EX, FORM, form, type Input, joined, numbered, RDF_XML, row, SKOS, workbook } from "./inputs.js";
 import type { Rig } from "./rig.js";
 
 export interface Kind {
@@ -96,6 +96,19 @@ export const kinds: Kind[] = [
           "content-type": "application/rdf-patch",
         },
       ),
+  },
+  {
+    name: "Rows in a table of successors",
+    usual: 2000,
+    async prepare(size, rig) {
+      const path = await rig.publish("ntriples", numbered(2 * size, concept));
+      const rows = numbered(size, (index) => `${iri(size + index)},${iri(index)}\n`);
+      const parts = form([
+        ["file", "dump.nt", numbered(size, concept)],
+        ["successors", "table.csv", joined("old,new\n", rows)],
+      ]);
+      return () => rig.send("POST", `${path}/releases?allowShrink=true`, parts, FORM);
+    },
   },
   catalog("Identifiers on a new list", 10_000, NEW_LIST, (size) => numbered(size, (index) => `${iri(index)}\n`)),
   catalog("Headings on a new list, in XLSX", 5000, NEW_LIST, (size) =>

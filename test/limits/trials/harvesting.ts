@@ -178,6 +178,14 @@ export const harvestTrials: Trial[] = [
     },
   },
   {
+    limit: "iriLength",
+    by: "from a SPARQL endpoint",
+    async attempt(size, rig) {
+      const origin = await endpointWith(rig, `<${EX}s> <${EX}p> <${EX.padEnd(size, "a")}> .`, 100);
+      await crawl(rig, `${origin}/sparql`);
+    },
+  },
+  {
     limit: "feedDocumentLength",
     quick: false,
     async attempt(size, rig) {
