@@ -28,8 +28,16 @@ export interface Crawl<State = unknown> {
   save(state: State): Promise<void>;
   /** Reports what the operator should know, such as a record that failed. It does not fail the crawl point. */
   note(message: string): void;
-  /** Says that the feed has dropped changes before this time unread. Call it before saving a cursor beyond them. */
-  missed(until: Date): Promise<void>;
+  /** Says that the feed has dropped changes unread. Call it before saving a cursor beyond them. */
+  missed(gap: Gap): Promise<void>;
+}
+
+/** A feed that does not reach back to the cursor. */
+export interface Gap {
+  /** The time of its oldest change. */
+  until: Date;
+  /** It is read for the first time, so it may never have had an older one. */
+  isDoubtful: boolean;
 }
 
 /** What a feed tells of since some time. */

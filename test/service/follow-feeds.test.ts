@@ -297,17 +297,35 @@ describe("a feed that has dropped notices unread", () => {
     },
   );
 
+  const dump = (date: number, labels: Record<string, string>) => {
+    const text = Object.entries(labels).map(([name, label]) => `:${name} a skos:Concept; skos:prefLabel "${label}" .`);
+    web.pages.set(`${EX}all.ttl`, {
+      ...turtle(text.join("")),
+      headers: { "last-modified": new Date(day(date)).toUTCString() },
+    });
+  };
+
+  test("before the first crawl is made up for by the next dump, which takes back nothing that the feed has brought", async () => {
+    const [feed, dataset] = [feedOf("Getty", "a"), service.dataset()];
+    web.pages.set(`${EX}void.ttl`, dumpAndFeed(feed.url));
+    dump(1, { a: "a", b: "b" });
+    forget(feed);
+    expect((await crawl(dataset, { source: `${EX}void.ttl` })).failure).toBeUndefined();
+    dump(41, { a: "Missed", b: "b", w: "w" });
+    serve("b", "Changed");
+    feed.add("Update", `${EX}b`, day(50));
+    expect((await crawl(dataset)).changes).toEqual(["Update b", "Update a"]);
+
+    serve("a", "Again");
+    feed.add("Update", `${EX}a`, day(51));
+    await crawl(dataset);
+    feed.events = feed.events.filter(({ iri }) => iri !== `${EX}a`);
+    const again = await crawl(dataset, { source: `${EX}void.ttl`, classes: ["skos:Concept"] });
+    expect([again.failure, again.changes]).toEqual([undefined, []]);
+  });
+
   test("fails each crawl until a dump has come that closes the gap", async () => {
     const [feed, dataset] = [feedOf("Getty", "abcd"), service.dataset()];
-    const dump = (date: number, labels: Record<string, string>) => {
-      const text = Object.entries(labels).map(
-        ([name, label]) => `:${name} a skos:Concept; skos:prefLabel "${label}" .`,
-      );
-      web.pages.set(`${EX}all.ttl`, {
-        ...turtle(text.join("")),
-        headers: { "last-modified": new Date(day(date)).toUTCString() },
-      });
-    };
     web.pages.set(`${EX}void.ttl`, dumpAndFeed(feed.url));
     dump(5, { a: "a", b: "b", c: "c", d: "d" });
     await crawl(dataset, { source: `${EX}void.ttl` });

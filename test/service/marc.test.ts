@@ -1,8 +1,9 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { refusal, told } from "../support/feeds.js";
+import { send } from "../support/lists.js";
 import { authority, type TestRecord, toBinary, toXml } from "../support/marc.js";
-import { type TestDataset, useService } from "../support/service.js";
+import { succeeded, type TestDataset, useService } from "../support/service.js";
 import { runs } from "./promises/histories.js";
 
 const service = useService();
@@ -134,4 +135,35 @@ test("whatever dumps and settings came before, the dataset is what the last dump
     }
   });
   await fc.assert(property, runs(5, 4));
+});
+
+test.each([
+  [
+    "OAI-PMH",
+    (at: number, records: string) =>
+      `<OAI-PMH><ListRecords>${records}<resumptionToken cursor="${at}">${at ? "" : "more"}</resumptionToken></ListRecords></OAI-PMH>`,
+  ],
+  [
+    "SRU",
+    (_: number, records: string) =>
+      `<searchRetrieveResponse><numberOfRecords>2</numberOfRecords><records>${records}</records></searchRetrieveResponse>`,
+  ],
+])("one page of an %s response deletes no record of another", async (_, wrap) => {
+  const dataset = service.dataset();
+  const pages = [0, 1].map((at) =>
+    wrap(
+      at,
+      `<record><metadata>${toXml(authority([`010  $ash 8500000${at}`, `150  $aTopic ${at}`]))}</metadata></record>`,
+    ),
+  );
+  const publish = (some: string[], query = {}) => {
+    const form = new FormData();
+    for (const page of some) form.append("file", new Blob([page]), "page.xml");
+    return send("POST", `${dataset.url}/releases`, form, { format: "marcxml", ...query });
+  };
+  await succeeded(publish(pages));
+  for (const page of pages)
+    expect(await refusal(publish([page]), 422)).toContain("page.xml is a page of a longer list");
+  for (const request of [publish(pages), publish([pages[0]!], { partial: true })])
+    expect((await request).status).toBe(200);
 });

@@ -4,6 +4,7 @@ import { isHeading } from "./describe.js";
 import { labelOf } from "./labels.js";
 import type { Mapper, Outline } from "./mapper.js";
 import { agencyOf } from "./numbers.js";
+import type { Pages } from "./pages.js";
 import { controlValue, isRetired, type MarcRecord, valuesIn } from "./record.js";
 import { readXml } from "./xml.js";
 
@@ -23,8 +24,9 @@ export async function* readMarc(
   syntax: "marc" | "marcxml",
   mapper: Mapper,
   onBadRecord: (bad: BadRecord) => void,
+  pages?: Pages,
 ): AsyncGenerator<Outline[]> {
-  const batches = syntax === "marc" ? readBinary(plainBytes(source)) : readXml(textOf(source), source.name);
+  const batches = syntax === "marc" ? readBinary(plainBytes(source)) : readXml(textOf(source), source.name, pages);
   let position = 0;
   for await (const readings of batches) {
     const outlines: Outline[] = [];

@@ -7,6 +7,7 @@ import { limits } from "../../base/limits.js";
 import { Problem } from "../../base/problem.js";
 import { problemAt, tooLong } from "../../rdf/read/failure.js";
 import { tooDeep } from "../../rdf/read/nesting.js";
+import type { Pages } from "./pages.js";
 import { DELIMITER, type Field, flawOf, isRetired, NO_RECORD, type Reading, type Span } from "./record.js";
 
 /** An open `record` element. */
@@ -31,8 +32,8 @@ const PARENTS = new Map([
 /** Documents that may rightly hold no record. */
 const LISTS = new Set(["collection", "OAI-PMH", "searchRetrieveResponse"]);
 
-export async function* readXml(texts: AsyncIterable<string>, name: string): AsyncGenerator<Reading[]> {
-  const collector = new Collector(name);
+export async function* readXml(texts: AsyncIterable<string>, name: string, pages?: Pages): AsyncGenerator<Reading[]> {
+  const collector = new Collector(name, pages);
   // XML 1.1 could carry MARC's own delimiters in text. Saxes never expands a declared entity.
   const parser = new SaxesParser({ xmlns: false, defaultXMLVersion: "1.0", forceXMLVersion: true });
   parser.on("opentag", (tag) => {
@@ -65,8 +66,12 @@ class Collector {
   private data = "";
   private fieldStart = 0;
   private sawRecord = false;
+  private readonly page = { token: "", cursor: 0, records: 0, numberOfRecords: 0 };
 
-  constructor(private readonly name: string) {}
+  constructor(
+    private readonly name: string,
+    private readonly pages?: Pages,
+  ) {}
 
   get depth(): number {
     return this.path.length;
@@ -95,6 +100,7 @@ class Collector {
   close({ attributes }: SaxesTagPlain, position: number): void {
     const element = this.path.pop() ?? "";
     const draft = this.drafts.at(-1);
+    if (!draft) this.notePage(element, attributes.cursor);
     if (!draft) return this.closeEnvelope(element, attributes.code);
     const { tag = "", code = "" } = attributes;
     switch (element) {
@@ -125,6 +131,7 @@ class Collector {
     this.lastRecordEnd = end;
     const envelope = this.drafts.at(-1);
     if (envelope) envelope.wrapsRecord = true;
+    else this.page.records++;
     if (draft.leader !== undefined || draft.fields.length > 0) {
       const record = { leader: draft.leader ?? "", fields: draft.fields };
       const flaw = draft.flaw ?? flawOf(record);
@@ -137,6 +144,14 @@ class Collector {
         : "it holds no MARCXML";
       this.readings.push({ record: NO_RECORD, number: draft.identifier, flaw });
     }
+  }
+
+  private notePage(element: string, cursor?: string): void {
+    const { page, pages, name } = this;
+    if (element === "resumptionToken") [page.token, page.cursor] = [this.text.trim(), Number(cursor)];
+    else if (element === "numberOfRecords") page.numberOfRecords = Number(this.text);
+    else if (element === "OAI-PMH") pages?.addOai(name, page.token, page.cursor);
+    else if (element === "searchRetrieveResponse") pages?.addSru(name, page.records, page.numberOfRecords);
   }
 
   /** A server's error must not read as a file with no records. */

@@ -1,4 +1,5 @@
 import type { BadRecord } from "../../authority/marc/index.js";
+import { Pages } from "../../authority/marc/pages.js";
 import type { Settings } from "../../authority/settings.js";
 import { Problem } from "../../base/problem.js";
 import { Origins } from "../../rdf/blank/origins.js";
@@ -40,6 +41,7 @@ export class DumpReader {
   readonly origins = new Origins();
   /** What has given any lines. */
   readonly kinds = new Set<"rdf" | "marc">();
+  readonly pages = new Pages();
   private marc?: MarcRecords;
   private files = 0;
 
@@ -99,7 +101,7 @@ export class DumpReader {
     const { readMarc } = await import("../../authority/marc/index.js");
     const marc = (this.marc ??= new (await import("./marc-records.js")).MarcRecords(this.settings.marc ?? {}));
     let count = 0;
-    for await (const records of readMarc(source, format, marc.mapper, (bad) => this.skip(bad))) {
+    for await (const records of readMarc(source, format, marc.mapper, (bad) => this.skip(bad), this.pages)) {
       this.kinds.add("marc");
       for (const { iri } of records) this.origins.addSubject(`<${iri}>`, 1);
       marc.add(records);

@@ -68,6 +68,11 @@ export class Intake {
     const skipped = new Set(notes.badRecords.map(({ iri }) => iri));
     // A skipped record that cannot be identified might be any of the missing ones.
     const spared = (iri: string): boolean => skipped.has(undefined) || skipped.has(iri);
+    if (lines instanceof Dump && reader.pages.incomplete && context.dataset.entities > 0)
+      throw new Problem(
+        `${reader.pages.incomplete} is a page of a longer list, whose other records would be deleted. Give all its pages together, or use --partial.`,
+        422,
+      );
     const onlyMarc = lines instanceof Dump && !reader.kinds.has("rdf") && !withheldBy(context.dataset.settings);
     const stored: StoredRecords = {
       lexicon: context.lexicon,

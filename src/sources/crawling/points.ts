@@ -1,8 +1,9 @@
-import { and, desc, eq, isNull, lt } from "drizzle-orm";
+import { and, desc, eq, gt, isNull, lt, lte, sql } from "drizzle-orm";
 import { Problem } from "../../base/problem.js";
 import { noCounts } from "../../log/counts.js";
-import { checkedName, datasetOrNew } from "../../log/datasets.js";
+import { checkedName, datasetOrNew, type View } from "../../log/datasets.js";
 import { type CrawlPoint, crawlPoints } from "../../store/schema/crawls.js";
+import { activities } from "../../store/schema/log.js";
 import type { Database } from "../../store/store.js";
 
 /** Newest first. */
@@ -56,4 +57,25 @@ export async function savePoint(db: Database, point: CrawlPoint): Promise<void> 
     .update(crawlPoints)
     .set(point)
     .where(and(eq(dataset, point.dataset), eq(number, point.number), isNull(ended)));
+}
+
+/** The entities that were changed by the crawls since some time that read nothing but one feed. */
+export async function changedThrough({ db, dataset }: View, feed: string, since: Date): Promise<string[]> {
+  const { before, sequence, started, ways } = crawlPoints;
+  const rows = await db
+    .selectDistinct({ iri: activities.iri })
+    .from(crawlPoints)
+    .innerJoin(
+      activities,
+      and(eq(activities.datasetId, dataset.id), gt(activities.sequence, before), lte(activities.sequence, sequence)),
+    )
+    .where(
+      and(
+        eq(crawlPoints.dataset, dataset.name),
+        gt(started, since),
+        sql`${ways}->0->'urls'->>0 = ${feed}`,
+        sql`json_array_length(${ways}) = 1`,
+      ),
+    );
+  return rows.map(({ iri }) => iri);
 }

@@ -2,18 +2,23 @@ import { DAY } from "../../base/duration.js";
 import { sha256 } from "../../base/hash.js";
 import { Problem } from "../../base/problem.js";
 import { datasetOrNew } from "../../log/datasets.js";
+import { nameOf } from "../../net/answer.js";
 import { Transient } from "../../net/retry.js";
 import type { Definition, Plan, Progress, Way } from "../../store/schema/crawls.js";
 import { Queue } from "../records/queue.js";
 import type { News } from "../source.js";
 import { SOURCES } from "./kinds.js";
 import { planFor } from "./plan.js";
+import { changedThrough } from "./points.js";
 import { type Run, SELECTING, type Step } from "./run.js";
 
 type Stage = "load" | "follow";
 
 /** A dump is put together before it is dated, and some feeds tell only the day of a change. */
 const FEED_OVERLAP = 7 * DAY;
+
+/** Like any passing fault, it leaves the download in place for the next crawl. */
+class OldDump extends Transient {}
 
 /** What one crawl does, in order: it plans, loads, follows the feed, and deals with any gap in that. */
 export class Stages {
@@ -39,9 +44,14 @@ export class Stages {
     await this.run.lease.write({ plan, progress });
     this.run.options.onPlan?.(plan, !!proven?.follow);
 
-    if (!progress.loaded || !plan.follow) await this.load(plan, progress);
+    const isFirst = !progress.loaded;
+    if (isFirst || !plan.follow) await this.load(plan, progress);
     if (plan.follow) await this.take({ ...plan.follow, since: progress.since }, progress, "follow");
-    if (progress.gap) await (plan.follow ? this.reload(plan, progress) : this.admitGap(plan, progress));
+    if (!progress.gap || (isFirst && progress.isGapDoubtful)) return;
+    if (!plan.follow) return this.admitGap(plan, progress);
+    await this.reload(plan, progress).catch((error: unknown) => {
+      if (!(error instanceof OldDump && progress.isGapDoubtful)) throw error;
+    });
   }
 
   private async load(plan: Plan, progress: Progress): Promise<void> {
@@ -58,7 +68,7 @@ export class Stages {
     return known.length > 0 ? new Date(Math.min(...known) - FEED_OVERLAP).toISOString() : undefined;
   }
 
-  /** Closes a gap in the feed by loading the source again. Until that can be done, each crawl fails. */
+  /** Closes a gap in the feed by loading the source again. Until that can be done, a gap that is certain fails each crawl. */
   private async reload(earlier: Plan, progress: Progress): Promise<void> {
     const { definition } = this.run.row;
     const { sequence } = this.run.point;
@@ -72,7 +82,12 @@ export class Stages {
     await this.run.lease.write({ plan, progress: again });
     await this.take(plan.load, again, "load");
     await this.refuseOldDump(plan, again, this.run.point.sequence > sequence);
-    Object.assign(again, { since: await this.handover(plan, again), follow: undefined, gap: undefined });
+    Object.assign(again, {
+      since: await this.handover(plan, again),
+      follow: undefined,
+      gap: undefined,
+      isGapDoubtful: undefined,
+    });
     await this.queue.clear();
     await this.run.lease.write({ progress: again });
     if (plan.follow) await this.take({ ...plan.follow, since: again.since }, again, "follow");
@@ -81,9 +96,9 @@ export class Stages {
   /** One without a date is believed if it has changed. */
   private async refuseOldDump(plan: Plan, progress: Progress, hasChanged: boolean): Promise<void> {
     if (!progress.gap || plan.load.kind !== "dump") return;
-    const date = Date.parse((await dateOfLoad(plan, progress)) ?? plan.modified ?? "");
+    const date = await dateOfDump(plan, progress);
     if (Number.isNaN(date) ? hasChanged : date >= Date.parse(progress.gap)) return;
-    throw new Transient(
+    throw new OldDump(
       `The feed has dropped changes from before ${progress.gap} unread, and the dump is older. The dataset lacks them until the source has a newer dump.`,
     );
   }
@@ -103,13 +118,18 @@ export class Stages {
   private async newsAfterDump(progress: Progress): Promise<News | undefined> {
     const plan = this.plan!;
     await this.refuseOldDump(plan, progress, true);
-    if (!plan.follow || (await datasetOrNew(this.run.harvester.store.db, this.run.row.dataset)).head === 0)
-      return undefined;
+    const { db } = this.run.harvester.store;
+    const dataset = await datasetOrNew(db, this.run.row.dataset);
+    if (!plan.follow || dataset.head === 0) return undefined;
     const way = { ...plan.follow, since: await this.handover(plan, progress) };
-    return (await SOURCES[way.kind]()).preview!({
-      ...this.run.crawlOf(way, this.stepOf(progress, "follow")),
-      note: () => {},
-    });
+    const crawl = { ...this.run.crawlOf(way, this.stepOf(progress, "follow")), note: () => {} };
+    const news = await (await SOURCES[way.kind]()).preview!(crawl);
+    // The feed may have dropped some of what it brought.
+    const date = await dateOfDump(plan, progress);
+    const brought = Number.isNaN(date)
+      ? []
+      : await changedThrough({ db, dataset }, nameOf(way.urls[0]!), new Date(date));
+    return { ...news, named: news.named.concat(brought) };
   }
 
   private take(way: Way, progress: Progress, stage: Stage): Promise<void> {
@@ -123,9 +143,12 @@ export class Stages {
       state: progress[stage],
       followsLoad: stage === "follow",
       save: (state) => write({ [stage]: state }),
-      missed: async (until) => {
-        if (!this.plan!.follow) await this.queue.renewAll();
-        await write({ gap: until.toISOString() });
+      missed: async ({ until, isDoubtful }) => {
+        const plan = this.plan!;
+        if (isDoubtful && (progress.gap || !plan.follow || !(until.getTime() > (await dateOfDump(plan, progress)))))
+          return;
+        if (!plan.follow) await this.queue.renewAll();
+        await write({ gap: until.toISOString(), isGapDoubtful: isDoubtful });
       },
       newsAfterDump: () => this.newsAfterDump(progress),
     };
@@ -135,6 +158,11 @@ export class Stages {
 /** The date that the source has put on what was loaded. */
 async function dateOfLoad({ load }: Plan, progress: Progress): Promise<string | undefined> {
   return (await SOURCES[load.kind]()).dateOf?.(progress.load);
+}
+
+/** In milliseconds. NaN where there is no dump, or no date. */
+async function dateOfDump(plan: Plan, progress: Progress): Promise<number> {
+  return plan.load.kind === "dump" ? Date.parse((await dateOfLoad(plan, progress)) ?? plan.modified ?? "") : NaN;
 }
 
 /** What a source's state is good for. Dumps keep theirs by part, since their addresses often change with each version. */

@@ -4,6 +4,7 @@ import { counted } from "../../base/wording.js";
 import { nameOf, type Validators } from "../../net/answer.js";
 import type { Fetcher } from "../../net/fetcher.js";
 import { Refusal } from "../../net/retry.js";
+import type { Gap } from "../source.js";
 import { ACTIVITY_STREAMS, type ActivityPage, readActivityPage } from "./activity-pages.js";
 import { landmarksOf, Latecomers } from "./latecomers.js";
 import { LoopFinder } from "./loops.js";
@@ -54,8 +55,7 @@ export function cursorAt(now: Date): ActivityCursor {
  * notices and skip none. So a notice may come again, in one walk or the next.
  */
 export class ActivityFeed {
-  /** The time of its oldest notice, if it has dropped some that were never read. */
-  gap?: Date;
+  gap?: Gap;
 
   constructor(
     private readonly fetcher: Fetcher,
@@ -180,7 +180,9 @@ export class ActivityFeed {
       const endsEarly = isAtOldest && !reachesKnown && known < Infinity;
       // An empty page may be a passing fault, so it is believed only the second time.
       const isCutShort = endsEarly && notices.length === 0 && !(this.cursor.wasCutShort && oldest);
-      if (endsEarly && !isCutShort) this.gap = oldest;
+      if (endsEarly && !isCutShort && oldest) this.gap = { until: oldest, isDoubtful: false };
+      if (isAtOldest && known === Infinity && oldest && oldest.getTime() > floor)
+        this.gap = { until: oldest, isDoubtful: true };
       if (isCutShort) this.cursor = { ...this.cursor, wasCutShort: true };
       if (isLoop)
         this.note(`The pages of ${name} run in a loop at ${nameOf(page.url)}. Any that lie beyond were not read.`);

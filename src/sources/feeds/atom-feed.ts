@@ -3,6 +3,7 @@ import { Spool } from "../../base/spool.js";
 import { ATOM_TYPE } from "../../formats/renderings/atom.js";
 import { nameOf, type Validators } from "../../net/answer.js";
 import type { Fetcher } from "../../net/fetcher.js";
+import type { Gap } from "../source.js";
 import { type AtomPage, type Entry, readAtomPage } from "./atom-pages.js";
 import { LoopFinder } from "./loops.js";
 import { isAhead } from "./order.js";
@@ -21,8 +22,8 @@ export interface AtomCursor {
 
 /** Reads an Atom feed back through its archives or pages (RFC 5005) to the cursor, and gives what is new in order. */
 export class AtomFeed {
-  /** The time of its oldest entry, if it has dropped some that were never read. It is known before any is given. */
-  gap?: Date;
+  /** It is known before any entry is given. */
+  gap?: Gap;
 
   constructor(
     private readonly fetcher: Fetcher,
@@ -62,7 +63,7 @@ export class AtomFeed {
     const [seen, loops] = [new Set(this.cursor.seen), new LoopFinder()];
     const isPast = ({ key, time }: Entry): boolean => seen.has(key) || time.end.getTime() < floor;
     let later = new Set<string>();
-    let [oldest, reachesBack]: [Date | undefined, boolean] = [undefined, seen.size === 0];
+    let [oldest, reachesBack]: [Date | undefined, boolean] = [undefined, false];
     for (let [page, url] = [head, this.url]; ; page = (await this.page(url))!) {
       const { entries, earlier } = page;
       const [firstSeen, keys] = [entries.findIndex(({ key }) => seen.has(key)), entries.map(({ key }) => key)];
@@ -80,10 +81,11 @@ export class AtomFeed {
       url = earlier;
     }
     if (reachesBack || !oldest) return;
-    this.gap = oldest;
-    this.note(
-      `${nameOf(this.url)} no longer reaches back to the last entry that was read. Changes may have been missed.`,
-    );
+    this.gap = { until: oldest, isDoubtful: seen.size === 0 };
+    if (seen.size > 0)
+      this.note(
+        `${nameOf(this.url)} no longer reaches back to the last entry that was read. Changes may have been missed.`,
+      );
   }
 
   /** By time. An entry from the future, or a new one from before the cursor, goes by its place in the document. */

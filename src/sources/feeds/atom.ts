@@ -42,7 +42,7 @@ export const atom: Source<AtomCursor> = {
     for await (const { patches, notices } of changesIn(crawl, feed)) {
       if (feed.gap) await crawl.missed(feed.gap);
       // Patches that were applied without those before them would give a state that never was.
-      if (feed.gap && patches.length > 0) return refuseGap(crawl, feed.gap);
+      if (feed.gap?.isDoubtful === false && patches.length > 0) return refuseGap(crawl, feed.gap.until);
       feed.gap = undefined;
       for (const patch of patches) {
         pending.push(patch);

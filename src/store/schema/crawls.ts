@@ -84,6 +84,8 @@ export interface Progress {
   since?: string;
   /** The feed has dropped changes from before this time that were never read. */
   gap?: string;
+  /** The feed merely begins then, later than the dump: perhaps nothing had changed before. */
+  isGapDoubtful?: boolean;
 }
 
 /** Where a dataset is harvested from, and whether it is only a part of that. */
