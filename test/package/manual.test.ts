@@ -29,7 +29,7 @@ const ENDLESS: [command: RegExp, sign: RegExp][] = [
 /** What a page takes for granted in the reader's own database. */
 const GIVEN: Record<string, string[]> = {
   "docs/backups.md": ["tracings publish subjects today.ttl"],
-  "docs/catalogers.md": ["tracings publish physh 2025.ttl.gz", "tracings publish physh today.ttl"],
+  "docs/watchlists.md": ["tracings publish physh 2025.ttl.gz", "tracings publish physh today.ttl"],
 };
 
 test("the manual's commands are all in blocks marked sh", () => {
