@@ -10,6 +10,7 @@ const ONCE = [
   "test/service/{follow-feeds,follow-linked-data,real-catalogs,real-successors,windows}.test.ts",
   "test/service/harvest/{dumps,sparql}.test.ts",
   "test/service/delivery/{callbacks,hub}.test.ts",
+  "test/service/keeping/check.test.ts",
 ];
 
 /** These start first, so that no processor is idle at the end. */
@@ -44,9 +45,11 @@ function project(own: typeof postgres, mode: string): TestProjectInlineConfigura
       ...own,
       // Files share their worker's modules: loading the service and compiling the embedded database take seconds.
       isolate: false,
+      // The embedded database lives for seconds here, so V8 should optimise only its hottest code.
+      execArgv: ["--wasm-tiering-budget=100000000"],
       testTimeout: 300_000,
       hookTimeout: 300_000,
-      server: { deps: { external: [/\/dist\//] } },
+      server: { deps: { external: [/\/dist\/.*\.js$/] } },
     },
   };
 }

@@ -83,5 +83,6 @@ test("--out takes what a command prints, and a command that fails leaves the fil
   expect(readFileSync(out, "utf8")).toBe("earlier");
   expect(tracings("validate - --json --out folder/report.json", sitemap).stdout).toBe("");
   expect(readFileSync(out, "utf8")).toBe(tracings("validate - --json", sitemap).stdout);
+  expect(tracings("backup copy.gz --out ./copy.gz").stderr).toContain("--out would overwrite");
   expect(tracings("token create set --out folder").stderr).toMatch(/^tracings: folder cannot be written/);
 });

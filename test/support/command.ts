@@ -5,10 +5,13 @@ import { text } from "node:stream/consumers";
 
 export const MAIN = join(import.meta.dirname, "../../dist/cli/main.js");
 
+/** As vitest.config.ts sets them. A benchmark has none. */
+const V8_OPTIONS = process.execArgv.filter((option) => option.startsWith("--wasm"));
+
 type Env = Record<string, string>;
 
 export function start(args: string[], env: Env = {}) {
-  return spawn(process.execPath, [MAIN, ...args], { env: { ...process.env, DATABASE_URL: "", ...env } });
+  return spawn(process.execPath, [...V8_OPTIONS, MAIN, ...args], { env: { ...process.env, DATABASE_URL: "", ...env } });
 }
 
 /** Runs the built command to its end. */

@@ -1,4 +1,6 @@
+import { resolve } from "node:path";
 import type { Command } from "commander";
+import { Problem } from "../../base/problem.js";
 import { printTo } from "../output/terminal.js";
 import { OUT } from "./common.js";
 
@@ -17,9 +19,13 @@ export function printingToOut(command: Command): Command {
   return command
     .option(...OUT)
     .hook("preAction", () => {
-      const { out } = command.opts<{ out?: string }>();
+      const { out, ...others } = command.opts<{ out?: string }>();
+      if (out === undefined) return;
+      const named = [...command.args, ...Object.values(others)].filter((value) => typeof value === "string");
+      if (named.some((value) => resolve(value) === resolve(out)))
+        throw new Problem(`--out would overwrite ${out}, which the command names too. Choose another name.`);
       // A token is a secret.
-      if (out !== undefined) finish = printTo(out, command.parent?.name() === "token" ? 0o600 : undefined);
+      finish = printTo(out, command.parent?.name() === "token" ? 0o600 : undefined);
     })
     .hook("postAction", () => finish?.());
 }
