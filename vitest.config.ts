@@ -15,7 +15,7 @@ const ONCE = [
 
 /** These start first, so that no processor is idle at the end. */
 const SLOWEST =
-  /test\/(package|soak|web|store|limits|keeping)\/|real-|scale|sparql|command|faults|blank-nodes|all-or-nothing/;
+  /test\/(package|postgres|web|store|limits|keeping)\/|soak|real-|scale|sparql|command|faults|blank-nodes|all-or-nothing/;
 
 /** A worker is kept only within a project, so the projects stay apart. The embedded one ends with the shortest files. */
 class SlowestFirst extends BaseSequencer {

@@ -26,11 +26,11 @@ const ENDLESS: [command: RegExp, sign: RegExp][] = [
   [/^curl -N/, /^< HTTP\S+ 200/m],
 ];
 
-/** What a page takes for granted in the reader's own database. */
-const GIVEN: Record<string, string[]> = {
-  "docs/backups.md": ["tracings publish subjects today.ttl"],
-  "docs/watchlists.md": ["tracings publish physh 2025.ttl.gz", "tracings publish physh today.ttl"],
-};
+/** What a page with such a command takes for granted in the reader's own database. */
+const GIVEN: [command: RegExp, first: string[]][] = [
+  [/tracings backup/, ["tracings publish subjects today.ttl"]],
+  [/tracings rewrite physh/, ["tracings publish physh 2025.ttl.gz", "tracings publish physh today.ttl"]],
+];
 
 test("the manual's commands are all in blocks marked sh", () => {
   const unmarked = PAGES.flatMap((page) => blocksOf(page)).filter(
@@ -127,7 +127,9 @@ describe.skipIf(!hasTools)("the packed package (needs bash, curl, openssl and ya
     for (const [name, content] of Object.entries(FILES)) writeFileSync(join(cwd, name), content);
     const place = { cwd, env: { ...env, ...database.env } };
 
-    for (const command of [...(GIVEN[page] ?? []), ...runnable(page)]) {
+    const commands = runnable(page);
+    const given = GIVEN.flatMap(([pattern, first]) => (commands.some((each) => pattern.test(each)) ? first : []));
+    for (const command of [...given, ...commands]) {
       const running = type(await adapted(command, place, port), place);
       onTestFinished(running.stop);
       const sign = ENDLESS.find(([pattern]) => pattern.test(command))?.[1];
