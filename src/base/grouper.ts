@@ -1,4 +1,5 @@
 import { compareText, detached } from "./collections.js";
+import { giveWay } from "./giving-way.js";
 import { joined, linesIn } from "./lines.js";
 import { MEMORY_BUDGET, TextSpool } from "./spool.js";
 import { TextHeap } from "./text-heap.js";
@@ -13,6 +14,8 @@ const RUN_BATCH_BYTES = 200_000;
 const ENTRY_BYTES = 60;
 const LARGE_PIECE = 100_000;
 const LONGEST_STRETCH = 1000;
+/** A run leaves memory this many times faster than new lines come, so the process never stops for a whole one. */
+const SPILL_PACE = 16;
 
 /** Gathers lines by key, in bounded memory, and gives the groups back in key order: an external merge sort. */
 export class Grouper {
@@ -24,6 +27,9 @@ export class Grouper {
   private stretch: string[] = [];
   private readonly disk = new TextSpool<string>(0);
   private readonly runEnds: number[] = [];
+  /** The run on its way to disk, and how many of its bytes are overdue. */
+  private leaving?: Iterator<RawGroup[]>;
+  private overdue = 0;
 
   /** `shrink` sees each large piece of a group as it leaves memory, and gives what is to be kept of it. */
   constructor(
@@ -50,13 +56,21 @@ export class Grouper {
 
   async *rawGroups(): AsyncGenerator<RawGroup[]> {
     this.startStretch("");
-    if (this.runEnds.length === 0) return yield* this.sorted(BATCH_BYTES);
-    this.spill();
-    yield* merged(this.runEnds.map((end, index) => this.disk.batches(this.runEnds[index - 1] ?? 0, end)));
+    while (this.spillSome()) await giveWay();
+    if (this.runEnds.length > 0) {
+      this.startSpill();
+      while (this.spillSome()) await giveWay();
+      return yield* merged(this.runEnds.map((end, index) => this.disk.batches(this.runEnds[index - 1] ?? 0, end)));
+    }
+    for (const batch of this.sorted(this.heap, this.chains, BATCH_BYTES)) {
+      await giveWay();
+      yield batch;
+    }
   }
 
   close(): void {
     this.clear();
+    this.leaving = undefined;
     this.disk.close();
   }
 
@@ -71,14 +85,16 @@ export class Grouper {
   private store(key: string, text: string | Buffer): void {
     const chain = this.chains.get(key);
     this.chains.set(chain === undefined ? detached(key) : key, this.heap.write(text, chain));
-    if (this.heap.bytes + ++this.entries * ENTRY_BYTES > this.budget) this.spill();
+    if (this.leaving) this.overdue += (text.length + ENTRY_BYTES) * SPILL_PACE;
+    while (this.overdue > 0 && this.spillSome()) this.overdue -= RUN_BATCH_BYTES;
+    if (this.heap.bytes + ++this.entries * ENTRY_BYTES > this.budget) this.startSpill();
   }
 
-  private *sorted(batchBytes: number): Generator<RawGroup[]> {
+  private *sorted(heap: TextHeap, chains: Map<string, number>, batchBytes: number): Generator<RawGroup[]> {
     let batch: RawGroup[] = [];
     let size = 0;
-    for (const key of [...this.chains.keys()].sort()) {
-      const piece = this.heap.read(this.chains.get(key)!);
+    for (const key of [...chains.keys()].sort()) {
+      const piece = heap.read(chains.get(key)!);
       const bytes = this.shrink && piece.length > LARGE_PIECE ? this.shrink(key, piece) : piece;
       batch.push([key, bytes]);
       if ((size += bytes.length) < batchBytes) continue;
@@ -88,10 +104,22 @@ export class Grouper {
     if (batch.length > 0) yield batch;
   }
 
-  private spill(): void {
-    for (const batch of this.sorted(RUN_BATCH_BYTES)) this.disk.add(batch);
-    this.runEnds.push(this.disk.length);
+  private startSpill(): void {
+    while (this.spillSome());
+    this.leaving = this.sorted(this.heap, this.chains, RUN_BATCH_BYTES);
+    this.overdue = 0;
     this.clear();
+  }
+
+  /** Says whether there was anything left to write. */
+  private spillSome(): boolean {
+    const next = this.leaving?.next();
+    if (!next) return false;
+    if (next.done) {
+      this.runEnds.push(this.disk.length);
+      this.leaving = undefined;
+    } else this.disk.add(next.value);
+    return !next.done;
   }
 
   private clear(): void {

@@ -4,6 +4,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { promisify } from "node:util";
 import { deserialize, serialize } from "node:v8";
+import { giveWay } from "./giving-way.js";
 import { joined } from "./lines.js";
 
 const readAt = promisify(read);
@@ -41,8 +42,10 @@ export class Spool<T> {
   }
 
   async *batches(start = 0, end = this.length): AsyncGenerator<T[]> {
-    for (let index = start; index < end; index++)
+    for (let index = start; index < end; index++) {
+      await giveWay();
       yield deserialize(this.held[index] ?? (await this.load(index))) as T[];
+    }
   }
 
   close(): void {

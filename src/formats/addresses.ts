@@ -9,11 +9,14 @@ export class Addresses {
   }
 
   to(path: string, query: Query = {}): string {
-    const entries = query instanceof URLSearchParams ? [...query] : Object.entries(query);
-    const pairs = entries.flatMap(([name, value]) =>
-      value === undefined ? [] : `${encodeURIComponent(name)}=${encodeURIComponent(value)}`,
-    );
-    return `${this.dataset}/${path}${pairs.length > 0 ? `?${pairs.join("&")}` : ""}`;
+    let address = `${this.dataset}/${path}`;
+    let separator = "?";
+    for (const [name, value] of query instanceof URLSearchParams ? query : Object.entries(query)) {
+      if (value === undefined) continue;
+      address += `${separator}${encodeURIComponent(name)}=${encodeURIComponent(value)}`;
+      separator = "&";
+    }
+    return address;
   }
 
   activity(sequence: number): string {

@@ -1,5 +1,6 @@
 import { type Context, Hono, type MiddlewareHandler } from "hono";
 import { cors } from "hono/cors";
+import { goingFirst } from "../base/giving-way.js";
 import { Problem } from "../base/problem.js";
 import { withoutSecrets } from "../base/secrets.js";
 import { wantsPage } from "../web/page.js";
@@ -107,6 +108,8 @@ export function createApp(service: Service, observer?: MiddlewareHandler): Hono 
     http.res.headers.set("access-control-allow-origin", "*");
     http.res.headers.set("access-control-expose-headers", "*");
   });
+  // A reader of the embedded database may be waiting for the very job that would pause for it.
+  if (service.store.isShared) app.use(({ req }, next) => (req.method === "GET" ? goingFirst(next) : next()));
   app.use(linkToFeeds(service.baseUrl));
   app.use(advertiseHub(service));
   app.route("/", api);

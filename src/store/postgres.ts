@@ -21,7 +21,8 @@ export async function openPostgres(
   // Compiling a plan takes longer than any of our queries runs.
   const connection = { application_name: applicationName, jit: "off" };
   const options = { onnotice: () => {}, backoff: () => RECONNECT_SECONDS, connection };
-  const client = postgres(url, options);
+  // Plans are kept. One that scans a small table would read all that a large release is writing, again for each request.
+  const client = postgres(url, { ...options, connection: { ...options.connection, enable_seqscan: "off" } });
   const db = drizzle(client);
   // Locks have their own pool. In a shared one, their holders could take every connection and then wait for one more.
   // Drizzle sets how a client reads and writes dates and JSON.

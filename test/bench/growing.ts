@@ -99,10 +99,7 @@ async function readsDuring(url: string, work: Promise<unknown>) {
  * and then read that one while it gets its next, and the search index is being filled. It needs PostgreSQL.
  */
 export async function duringPublish({ entities, runs, folder }: Setting) {
-  const dumps = [
-    await dump(folder, "first.nt", { entities }),
-    await dump(folder, "next.nt", { entities, changed: 0.03 }),
-  ];
+  const dumps = [await dump(folder, "first", { entities }), await dump(folder, "next", { entities, changed: 0.03 })];
   for (const way of ["by a command", "POSTed"]) {
     const [rounds, peaks] = [[] as number[][], [] as number[]];
     while (rounds.length < runs) {

@@ -24,6 +24,7 @@ import { following } from "./following.js";
 import { delivery } from "./delivery.js";
 import { edits } from "./edits.js";
 import { keeping } from "./keeping.js";
+import { duringPublish, longLogs } from "./growing.js";
 import { proxy } from "./proxy.js";
 import { rates } from "./rates.js";
 import { replicas } from "./replicas.js";
@@ -46,6 +47,8 @@ const suites: Record<string, (setting: Setting) => Promise<void>> = {
   marc,
   serving,
   rates,
+  "long-log": longLogs,
+  "during-publish": duringPublish,
   proxy,
   edits,
   "small-releases": smallReleases,
@@ -66,6 +69,7 @@ const { values, positionals } = parseArgs({
   options: {
     entities: { type: "string", default: "100000" },
     runs: { type: "string", default: "5" },
+    activities: { type: "string", default: "1000000" },
     folder: { type: "string" },
   },
 });
@@ -74,6 +78,7 @@ if (unknown) throw new Error(`There is no suite "${unknown}". There are: ${Objec
 
 const setting = {
   entities: Number(values.entities),
+  activities: Number(values.activities),
   runs: Number(values.runs),
   folder: values.folder ?? scratchFolder(),
 };

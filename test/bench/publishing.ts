@@ -9,6 +9,8 @@ import { median, printRatio, printRow, repeated, type Run, runNode } from "./mea
 
 export interface Setting {
   entities: number;
+  /** Of the long log. */
+  activities: number;
   runs: number;
   folder: string;
 }

@@ -109,7 +109,7 @@ test("recent is the range collapsed by entity, then sifted", async () => {
 
 test("one activity, patch or description is what the verbose history says", async () => {
   const verbose = await dataset().walk("/history", { verbose: true });
-  const property = fc.asyncProperty(fc.constantFrom(...verbose), fc.nat(300), async (item, further) => {
+  const check = async ([item, further]: [(typeof verbose)[number], number]) => {
     const { sequence, object, instrument } = item;
     const { "@context": _, ...alone } = await dataset().json(`/activities/${sequence}`, { verbose: true });
     expect(alone).toEqual(item);
@@ -126,8 +126,11 @@ test("one activity, patch or description is what the verbose history says", asyn
     expect(response.headers.get("memento-datetime")).toBe(new Date(own.at(-1).published).toUTCString());
     expect(response.status).toBe(lines.size > 0 ? 200 : 410);
     if (response.ok) expect(await response.text()).toBe(`${[...lines].sort().join("\n")}\n`);
-  });
-  await fc.assert(property, { seed: SEED, numRuns: 40, endOnFailure: true });
+  };
+  // Requests that arrive together are read together.
+  const crowds = fc.array(fc.tuple(fc.constantFrom(...verbose), fc.nat(300)), { minLength: 1 });
+  const property = fc.asyncProperty(crowds, async (crowd) => void (await Promise.all(crowd.map(check))));
+  await fc.assert(property, { seed: SEED, numRuns: 8, endOnFailure: true });
 });
 
 test("a filter that is given twice matches either value", async () => {

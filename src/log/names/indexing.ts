@@ -2,11 +2,14 @@ import { setImmediate } from "node:timers/promises";
 import { and, eq, ne, sql } from "drizzle-orm";
 import { Lexicon } from "../../authority/lexicon.js";
 import { type Name, namesIn, namesOf } from "../../authority/names.js";
+import { chunks } from "../../base/collections.js";
+import { giveWay } from "../../base/giving-way.js";
 import { among } from "../../store/conditions.js";
 import { copyInto } from "../../store/copy.js";
 import { nameCursors, names } from "../../store/schema/names.js";
 import type { Session } from "../../store/store.js";
 import { listDatasets, type Log, releaseTopic, type View } from "../datasets.js";
+import type { Activity } from "../read/activities.js";
 import { currentOf } from "../read/head.js";
 import { readHistory } from "../read/history.js";
 import { identifierKey, textKey } from "./keys.js";
@@ -60,7 +63,7 @@ async function indexRange(session: Session, view: View, after: number, until: nu
   const lastOf = new Map(activities.map(({ iri, sequence }) => [iri, sequence]));
   const currents = await currentOf(view, lastOf.keys());
 
-  const rows = activities.flatMap(({ iri, sequence, detail }) => {
+  const rowsOf = ({ iri, sequence, detail }: Activity): (typeof names.$inferSelect)[] => {
     const { headings, oldHeadings = {} } = detail;
     const found = namesIn(oldHeadings, "former").filter(({ text, language }) => headings[language] !== text);
     const current = currents.get(iri);
@@ -68,7 +71,12 @@ async function indexRange(session: Session, view: View, after: number, until: nu
     if (current && lastOf.get(iri) === sequence && (current.sequence === sequence || current.sequence > head))
       found.push(...namesOf(current, current.detail.headings, lexicon));
     return keyed(view, found).map((name) => ({ ...name, sequence, datasetId, iri }));
-  });
+  };
+  const rows: (typeof names.$inferSelect)[] = [];
+  for (const some of chunks(activities, 50)) {
+    await giveWay();
+    for (const row of some.flatMap(rowsOf)) rows.push(row);
+  }
   const outdated = activities.flatMap(({ previous }) => previous ?? []);
 
   await session.atomically(async (transaction) => {

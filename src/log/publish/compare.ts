@@ -1,4 +1,5 @@
 import { setImmediate } from "node:timers/promises";
+import { giveWay } from "../../base/giving-way.js";
 import { textHash } from "../../base/hash.js";
 import { type Entity, type RawEntity, toEntity } from "../../rdf/description.js";
 import { currentOf, type Listed, listedOf } from "../read/head.js";
@@ -20,6 +21,7 @@ export async function compareWithHead(
   const list = (iris: string[]): Promise<Listed[]> => walk?.listedOf(iris) ?? listedOf(context, iris);
   const changed: Incoming[] = [];
   const addChanged = async (): Promise<void> => {
+    await giveWay();
     const entities = changed.splice(0);
     changes.add(
       entities,

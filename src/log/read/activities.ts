@@ -153,10 +153,11 @@ async function addDeltas({ db, dataset }: View, found: Activity[], deltas: Readi
   }
 }
 
-/** A query for the last sequence of the entity `iri`, up to `until`. */
-export const LATEST = sql`select sequence from ${activities}
-  where dataset_id = ${DATASET} and iri = ${sql.placeholder("iri")} and sequence <= ${sql.placeholder("until")}
-  order by sequence desc limit 1`;
+/** A query for the last sequence of an entity, up to `until`. */
+export function latestOf(iri: SQLWrapper, until: SQLWrapper): SQL {
+  return sql`select sequence from ${activities} where dataset_id = ${DATASET} and iri = ${iri} and sequence <= ${until}
+    order by sequence desc limit 1`;
+}
 
 /** The entity's last activity up to a sequence. */
 export async function latestActivity(
@@ -164,7 +165,8 @@ export async function latestActivity(
   iri: string,
   until = view.dataset.head,
 ): Promise<Activity | undefined> {
-  return (await readActivities(view, { query: () => LATEST, values: { iri, until }, shape: "latest" }))[0];
+  const query = (): SQL => latestOf(sql.placeholder("iri"), sql.placeholder("until"));
+  return (await readActivities(view, { query, values: { iri, until }, shape: "latest" }))[0];
 }
 
 export async function readActivity(view: View, sequence: number, reading?: Reading): Promise<Activity> {

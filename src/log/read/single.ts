@@ -1,39 +1,57 @@
-import { and, eq, sql } from "drizzle-orm";
+import DataLoader from "dataloader";
+import { sql } from "drizzle-orm";
 import type { Status } from "../../authority/standing.js";
 import { linesOf } from "../../rdf/description.js";
 import { unpackLines } from "../../store/packed-lines.js";
 import { prepared } from "../../store/prepared.js";
 import { activities, entities, facets, releases } from "../../store/schema/log.js";
 import type { View } from "../datasets.js";
-import { type Activity, LATEST, noActivity, patchHeader, publishedTime } from "./activities.js";
+import { type Activity, latestOf, noActivity, patchHeader, publishedTime } from "./activities.js";
 import { noEntity } from "./resolve.js";
 import { DATASET } from "./search.js";
 import { foldedAt, unpackDelta } from "./states.js";
 
-/* One patch and one description are asked for so often that each has a statement that reads nothing else. */
+/*
+ * One patch and one description are asked for so often that each has a statement that reads nothing else.
+ * Their lists are in subqueries: a planner that saw how short one is would plan afresh each time.
+ */
 
-const ITS_RELEASE = and(eq(releases.datasetId, DATASET), eq(releases.number, activities.release));
+/** Requests that arrive together have one view, and then one round trip serves them all. Nothing is kept. */
+function together<Key, Row>(
+  read: (view: View, keys: readonly Key[]) => Promise<{ row: Row }[]>,
+): (view: View, key: Key) => Promise<Row> {
+  const loaders = new WeakMap<View, DataLoader<Key, Row>>();
+  return (view, key) => {
+    const load = async (keys: readonly Key[]): Promise<Row[]> => (await read(view, keys)).map(({ row }) => row);
+    if (!loaders.has(view)) loaders.set(view, new DataLoader(load, { cache: false, maxBatchSize: 16 }));
+    return loaders.get(view)!.load(key);
+  };
+}
 
-const patchRow = prepared((db) =>
+const WITH_RELEASE = sql`${activities} own join ${releases} on releases.dataset_id = ${DATASET} and number = own.release`;
+
+const patchRows = prepared((db) =>
   db
     .select({
-      row: sql<[string, string, string, string, number, string, string | null]>`json_build_array(
-        ${activities.iri}, ${activities.removed}, ${activities.added}, ${activities.digest}::text,
-        ${releases.first}, ${releases.patchSeed}, ${releases.previousPatchSeed})`,
+      row: sql<[string, string, string, string, number, string, string | null] | null>`(
+        select json_build_array(iri, removed, added, own.digest::text, first, patch_seed, previous_patch_seed)
+        from ${WITH_RELEASE} where own.dataset_id = ${DATASET} and own.sequence = wanted.sequence)`,
     })
-    .from(activities)
-    .innerJoin(releases, ITS_RELEASE)
-    .where(and(eq(activities.datasetId, DATASET), eq(activities.sequence, sql.placeholder("sequence")))),
+    .from(sql`unnest((select ${sql.placeholder("sequences")}::bigint[])) with ordinality wanted (sequence, place)`)
+    .orderBy(sql`place`),
+);
+
+const patchRow = together(({ db, dataset }, sequences: readonly number[]) =>
+  patchRows(db).execute({ dataset: dataset.id, sequences }),
 );
 
 export async function readPatch(
   view: View,
   sequence: number,
 ): Promise<Required<Pick<Activity, "patch" | "delta" | "digest">>> {
-  const { db, dataset } = view;
-  const [found] = sequence <= dataset.head ? await patchRow(db).execute({ dataset: dataset.id, sequence }) : [];
-  if (!found) throw noActivity(view, sequence);
-  const [iri, removed, added, digest, first, seed, previousSeed] = found.row;
+  const row = sequence <= view.dataset.head && (await patchRow(view, sequence));
+  if (!row) throw noActivity(view, sequence);
+  const [iri, removed, added, digest, first, seed, previousSeed] = row;
   return {
     patch: patchHeader({ first, seed, previousSeed }, sequence),
     delta: unpackDelta({ iri, removed, added }),
@@ -41,20 +59,29 @@ export async function readPatch(
   };
 }
 
-const versionRow = prepared((db) =>
+const stateRows = prepared((db) =>
   db
     .select({
-      row: sql<[number, number, Status, string | null]>`json_build_array(
-        ${activities.sequence}, ${publishedTime}, ${facets.status},
-        case when ${activities.previous} is null then ${activities.added} else (
-          select description from ${entities} where ${entities.datasetId} = ${DATASET}
-          and ${entities.iri} = ${activities.iri} and ${entities.sequence} = ${activities.sequence}) end)`,
+      row: sql<[number, number, Status, string | null] | null>`(
+        select json_build_array(own.sequence, ${publishedTime},
+          (select status from ${facets} where dataset_id = ${DATASET} and id = own.facet),
+          case when previous is null then added else (
+            select description from ${entities} where dataset_id = ${DATASET} and iri = own.iri and sequence = own.sequence
+          ) end)
+        from ${WITH_RELEASE}
+        where own.dataset_id = ${DATASET} and own.sequence = (${latestOf(sql`wanted.iri`, sql`wanted.until`)}))`,
     })
-    .from(activities)
-    .innerJoin(releases, ITS_RELEASE)
-    .innerJoin(facets, and(eq(facets.datasetId, DATASET), eq(facets.id, activities.facet)))
-    .where(and(eq(activities.datasetId, DATASET), sql`${activities.sequence} = (${LATEST})`)),
+    .from(
+      sql`unnest((select ${sql.placeholder("iris")}::text[]), (select ${sql.placeholder("untils")}::bigint[]))
+        with ordinality wanted (iri, until, place)`,
+    )
+    .orderBy(sql`place`),
 );
+
+const stateRow = together(({ db, dataset }, wanted: readonly { iri: string; until: number }[]) => {
+  const [iris, untils] = [wanted.map(({ iri }) => iri), wanted.map(({ until }) => until)];
+  return stateRows(db).execute({ dataset: dataset.id, iris, untils });
+});
 
 /** An entity as its last activity up to some sequence left it. */
 export interface State extends Pick<Activity, "sequence" | "published"> {
@@ -63,9 +90,9 @@ export interface State extends Pick<Activity, "sequence" | "published"> {
 }
 
 export async function readState(view: View, iri: string, until: number): Promise<State> {
-  const [found] = await versionRow(view.db).execute({ dataset: view.dataset.id, iri, until });
-  if (!found) throw noEntity(view, iri, until);
-  const [sequence, time, status, packed] = found.row;
+  const row = await stateRow(view, { iri, until });
+  if (!row) throw noEntity(view, iri, until);
+  const [sequence, time, status, packed] = row;
   // Only an entity's first and last descriptions are stored.
   const lines = packed === null ? linesOf((await foldedAt(view, [iri], sequence)).get(iri)!) : unpackLines(iri, packed);
   return { sequence, published: new Date(time), status, lines };

@@ -1,5 +1,6 @@
 import { pipeline } from "node:stream";
 import { createGunzip } from "node:zlib";
+import { giveWay } from "../../base/giving-way.js";
 import { limits } from "../../base/limits.js";
 import { messageOf, Problem } from "../../base/problem.js";
 import { figure } from "../../base/wording.js";
@@ -61,7 +62,10 @@ async function* gunzipped(bytes: AsyncIterable<Uint8Array>): AsyncGenerator<Uint
     }
     const all = (async function* () {
       if (head.length > 0) yield head;
-      yield* rest;
+      for await (const piece of rest) {
+        await giveWay();
+        yield piece;
+      }
     })();
     if (head[0] !== 0x1f || head[1] !== 0x8b) return yield* all;
     let size = 0;
