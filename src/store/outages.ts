@@ -1,6 +1,6 @@
 import { Problem } from "../base/problem.js";
 
-/** The embedded database has crashed, or cannot start. */
+/** The embedded database has crashed or cannot start, or PostgreSQL cannot be reached. */
 export class Outage extends Error {}
 
 const FULL = /^(53100|ENOSPC|EDQUOT)$/;

@@ -5,6 +5,7 @@ import { migrate } from "drizzle-orm/postgres-js/migrator";
 import postgres from "postgres";
 import { messageOf, Problem } from "../base/problem.js";
 import { Turns } from "../base/turns.js";
+import { Outage } from "./outages.js";
 import { checkSchemaVersion } from "./schema-version.js";
 import { Signals } from "./signals.js";
 import { postgresSnapshot } from "./snapshot.js";
@@ -43,7 +44,9 @@ export async function openPostgres(
     }),
     locked: (name, work) =>
       turns.take(name, async () => {
-        const { result } = await holders.begin("isolation level read committed", async (sql) => {
+        let hasBegun = false;
+        const holding = holders.begin("isolation level read committed", async (sql) => {
+          hasBegun = true;
           await sql`select pg_advisory_xact_lock(hashtextextended(${`tracings ${name}`}, 0))`;
           const transaction: Transaction = {
             db: new PostgresJsDatabase(dialect, new PostgresJsSession(sql as never, dialect, undefined), undefined),
@@ -51,6 +54,10 @@ export async function openPostgres(
               pipeline([rows], await sql.unsafe(`copy ${target} from stdin (format ${format})`).writable()),
           };
           return { result: await work({ db: transaction.db, atomically: (write) => write(transaction) }) };
+        });
+        // The driver passes on a failure to connect as it came from the system, with no sign of whose it is.
+        const { result } = await holding.catch((cause: unknown) => {
+          throw hasBegun ? cause : new Outage(messageOf(cause), { cause });
         });
         return result;
       }),

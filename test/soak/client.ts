@@ -28,7 +28,10 @@ export class Client {
     if (response.status < 500) return response;
     const text = await this.orUnanswered(target, response.text());
     if (CLEAR[response.status]?.test(text)) this.ledger.count(`answers of ${response.status}`);
-    else this.ledger.violate("errors", `${init.method ?? "GET"} ${target}: ${text}`);
+    else {
+      const log = this.site.servers.find(({ url }) => url === server)?.current?.lastWords;
+      this.ledger.violate("errors", `${init.method ?? "GET"} ${target}: ${text}\n${log}`);
+    }
     throw new Unanswered(`${target}: ${text}`);
   }
 

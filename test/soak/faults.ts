@@ -135,7 +135,7 @@ export class Faults {
     const { site, ledger } = this.client;
     await site.until("every server listens", () => site.servers.every(({ url }) => url));
     const acknowledged = () => ledger.counts["writes acknowledged"] ?? 0;
-    const enough = acknowledged() + 2 + this.chance.below(10);
+    const enough = acknowledged() + 2 + this.chance.below(7);
     await site.until("writes are acknowledged again", () => acknowledged() >= enough);
   }
 }

@@ -2,8 +2,12 @@
 // Runs before the command, in each server of a soak.
 import { once } from "node:events";
 import { readFileSync, watchFile } from "node:fs";
+import { setFlagsFromString } from "node:v8";
 
 const { SOAK_CLOCK, SOAK_SKEW, DATABASE_URL } = process.env;
+
+// Optimising the embedded database's code takes longer than a server lives here.
+setFlagsFromString("--no-wasm-tier-up --no-wasm-dynamic-tiering");
 
 // A spare server loads its code while the one before it still runs, and waits to be needed.
 await import("../../dist/cli/commands/serve.js");

@@ -9,18 +9,18 @@ type Env = Record<string, string>;
 export class Process {
   readonly child: ChildProcessWithoutNullStreams;
   hasEnded = false;
+  lastWords = "";
   private readonly closed: Promise<unknown[]>;
   private isStopped = false;
 
   constructor(args: string[], env: Env, onDeath: (lastWords: string) => void) {
-    let told = "";
     this.child = start(args, env);
     this.child.stdin.on("error", () => {});
     this.child.stdout.resume();
-    this.child.stderr.on("data", (chunk) => (told = (told + chunk).slice(-1500)));
+    this.child.stderr.on("data", (chunk) => (this.lastWords = (this.lastWords + chunk).slice(-1500)));
     this.closed = once(this.child, "close").finally(() => {
       this.hasEnded = true;
-      if (!this.isStopped) onDeath(told);
+      if (!this.isStopped) onDeath(this.lastWords);
     });
   }
 
@@ -36,7 +36,7 @@ export class Process {
 export class Server {
   /** While it listens. */
   url?: string;
-  private current?: Process;
+  current?: Process;
   private spare: Process;
 
   constructor(

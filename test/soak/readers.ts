@@ -6,7 +6,7 @@ import { setTimeout } from "node:timers/promises";
 import { type Client, Unanswered } from "./client.js";
 import type { Activity } from "./ledger.js";
 
-const LOOK_MS = 100;
+const LOOK_MS = 150;
 const PAGE = 100;
 
 /** Follows one dataset from its start, and must meet every sequence in order. */

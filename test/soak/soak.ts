@@ -63,7 +63,7 @@ export async function soak({ seed, kills, onPostgres, signal, onFault }: SoakOpt
     }
     await site.command("check").catch((error: Error) => ledger.violate(1, error.message));
   } catch (error) {
-    ledger.violate("survival", String(error));
+    ledger.violate("survival", signal?.aborted ? "The soak was interrupted." : String(error));
   } finally {
     writing.abort();
     reading.abort();

@@ -81,13 +81,12 @@ export class Writer {
 
   /** What arrives is a good dump, which lacks only the mark that the request has ended. */
   private async cutDump(write: Write) {
-    const [lines, hangUp] = [this.wholeText(write).split(/(?<=\n)/), new AbortController()];
+    const lines = this.wholeText(write).split(/(?<=\n)/);
     const sent = Buffer.from(lines.slice(0, 1 + this.chance.below(lines.length)).join(""));
     const body = new ReadableStream({ start: (stream) => stream.enqueue(sent) });
     write.outcome = "refused";
-    void setTimeout(10 + this.chance.below(50)).then(() => hangUp.abort());
     if (this.client.site.servers.every(({ url }) => url)) this.client.ledger.count("uploads cut");
-    await this.post(write, DUMP, { body, duplex: "half", signal: hangUp.signal });
+    await this.post(write, DUMP, { body, duplex: "half", signal: hangUpAfter(5 + this.chance.below(50)) });
   }
 
   private next(dataset: string) {
@@ -116,11 +115,14 @@ export class Writer {
   /** Most writes that get no answer are repeated until they do. The rest stay in doubt. */
   private async send(write: Write, { method = "POST", path, body, refusals = [] }: Request) {
     const { ledger, site } = this.client;
-    const persists = !this.chance.oneIn(3);
+    // One that hangs up always asks again, or its write might arrive after the end of the soak.
+    const patience = refusals.length === 0 && this.chance.oneIn(12) ? this.chance.below(40) : undefined;
+    const persists = !this.chance.oneIn(3) || patience !== undefined;
     await site.until("a server listens", () => site.servers.some(({ url }) => url));
     for (let attempt = 0; ; attempt++) {
       try {
-        const { response, text } = await this.post(write, path, { method, body });
+        const signal = attempt === 0 && patience !== undefined ? hangUpAfter(patience) : undefined;
+        const { response, text } = await this.post(write, path, { method, body, signal });
         if (refusals.includes(response.status)) return void (attempt === 0 && (write.outcome = "refused"));
         if (!response.ok) throw new Error(`${method} ${path}: ${text}`);
         Object.assign(write, { outcome: "acknowledged", answer: JSON.parse(text) });
@@ -140,4 +142,10 @@ export class Writer {
     const headers = { ...this.client.bearer, "idempotency-key": id, "content-type": type };
     return this.client.read(`/datasets/${dataset}/${path}&message=${id}`, { method: "POST", headers, ...init });
   }
+}
+
+function hangUpAfter(milliseconds: number) {
+  const controller = new AbortController();
+  void setTimeout(milliseconds).then(() => controller.abort());
+  return controller.signal;
 }
