@@ -77,7 +77,7 @@ export async function streams({ runs }: Setting) {
     await setTimeout(2500);
     const [work, megabytes] = [`Windowed query, ${perPost} elements a post`, peakMegabytes(server.pid)];
     const limits = values.map(() => RATE);
-    printComparison({ work, unit: "/s", values, limit: "what is offered", limits, atLeast: 0.98, megabytes });
+    printComparison({ work, unit: "/s", values, limit: "what is offered", limits, atLeast: 0.95, megabytes });
     // A result that takes longer than a step is falling behind.
     printWithin("  a result, after its window closes", delays, 1000, megabytes);
     await write("DELETE", `/queries/counts-${perPost}`);

@@ -55,18 +55,26 @@ export async function append(
 }
 
 /** Makes a release of what `maker` has taken since the dataset's head, and gives the dataset as it is after that. */
-export function sealed(dataset: Dataset, maker: RowMaker, { started, ...facts }: ReleaseFacts): Required<Appended> {
+export function sealed(dataset: Dataset, maker: RowMaker, facts: ReleaseFacts): Required<Appended> {
   const { head, digest } = maker;
   const { entities, triples, published } = facts;
   const patchSeed = randomUUID();
-  const release = {
-    ...facts,
+  // Spelled out, since spreading objects took a fourteenth of an edit's time.
+  const release: Release = {
+    entities,
+    triples,
+    published,
+    counts: facts.counts,
+    message: facts.message,
+    publisher: facts.publisher,
+    idempotencyKey: facts.idempotencyKey,
+    requestHash: facts.requestHash,
     datasetId: dataset.id,
     number: maker.release++,
     first: dataset.head + 1,
     last: head,
     digest,
-    milliseconds: Math.round(performance.now() - started),
+    milliseconds: Math.round(performance.now() - facts.started),
     patchSeed,
     previousPatchSeed: dataset.patchSeed,
   };
