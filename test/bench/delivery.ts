@@ -40,15 +40,17 @@ export async function delivery({ entities: all, runs, folder }: Setting) {
   };
   const compare = async (work: string, task: (site: Site, run: number) => Promise<unknown>) => {
     const times: number[][] = [[], []];
-    const before = received;
     for (let run = 0; run < runs; run++) {
+      await untilQuiet();
+      const before = received;
       for (const [index, site] of sites.entries()) {
-        await untilQuiet();
+        await indexed(sites[0].url);
         times[index].push(await timed(() => task(site, run)));
       }
+      for (const end = performance.now() + 30_000; received === before; await setTimeout(100))
+        if (performance.now() > end) throw new Error("No webhook arrived.");
     }
     await untilQuiet();
-    if (received === before) throw new Error("No webhook arrived.");
     const [[limits, values], megabytes] = [times, peakMegabytes(sites[1].pid)];
     printComparison({ work, unit: "ms", values, limit: "with no list", limits, atMost: 1.1, megabytes });
   };

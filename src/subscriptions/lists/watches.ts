@@ -1,15 +1,12 @@
 /* The rows of a list: the entities that it watches, each once for each reason. */
 import { and, eq, gt, type SQL, sql } from "drizzle-orm";
-import { headingKey } from "../../authority/marc/heading-key.js";
 import { chunks } from "../../base/collections.js";
-import { quickHash, sha256 } from "../../base/hash.js";
+import { quickHash } from "../../base/hash.js";
 import type { View } from "../../log/datasets.js";
 import { among } from "../../store/conditions.js";
 import { asOneValue } from "../../store/one-value.js";
-import { type Candidate, pendingEntries, positions, type Watch, watches } from "../../store/schema/lists.js";
-import type { Database } from "../../store/store.js";
-import { type Entry, identityOf, nameOf } from "../matching/entries.js";
-import { comparable, numberIn } from "../matching/identifiers.js";
+import { positions, type Watch, watches } from "../../store/schema/lists.js";
+import { type Entry, identityOf } from "../matching/entries.js";
 import { isOutdated, isRenamed, type Match, type Outcome } from "../matching/match.js";
 
 /** The reason of those that are watched for standing under a broader term. */
