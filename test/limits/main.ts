@@ -25,7 +25,9 @@ function fail(faults: string[]) {
 }
 
 const rig = await Rig.open();
-for (const signal of ["SIGINT", "SIGTERM"]) process.once(signal, () => rig.close().finally(() => process.exit(1)));
+let closing: Promise<void> | undefined;
+const close = () => (closing ??= rig.close());
+for (const signal of ["SIGINT", "SIGTERM"]) process.once(signal, () => void close().then(() => process.exit(1)));
 try {
   const { megabytes: idle } = await rig.measure(async () => {});
   console.log(
@@ -52,5 +54,5 @@ try {
     fail(usages.flatMap(({ error }) => error?.message ?? []));
   }
 } finally {
-  await rig.close();
+  await close();
 }

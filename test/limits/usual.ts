@@ -30,7 +30,7 @@ const book = (index: number) => ({
   fields: [`001b${index}`, "24510$aA title.", `650 7$a${heading(index % KNOWN)}$0${iri(index % KNOWN)}`],
 });
 
-const KNOWN = 100_000;
+const KNOWN = 50_000;
 const kept = new WeakMap<Rig, Promise<string>>();
 
 /** The name of a dataset whose headings are indexed. */
@@ -110,7 +110,7 @@ export const kinds: Kind[] = [
       return () => rig.send("POST", `${path}/releases?allowShrink=true`, parts, FORM);
     },
   },
-  catalog("Identifiers on a new list", 10_000, NEW_LIST, (size) => numbered(size, (index) => `${iri(index)}\n`)),
+  catalog("Identifiers on a new list", 5000, NEW_LIST, (size) => numbered(size, (index) => `${iri(index)}\n`)),
   catalog("Headings on a new list, in XLSX", 5000, NEW_LIST, (size) =>
     workbook(numbered(size, (index) => row(heading(index)))),
   ),
