@@ -31,9 +31,10 @@ export async function smtpMailer(url: string, from: string | undefined): Promise
   if (!from?.includes("@"))
     throw new Problem("With SMTP_URL, set MAIL_FROM to the sender, as in “Authorities <changes@example.org>”.");
   const { createTransport } = await import("nodemailer");
-  const { password, hostname } = new URL(url);
+  const { password, hostname, searchParams } = new URL(url);
   // A password leaves this machine only encrypted, unless the address itself says otherwise.
-  const requireTLS = password !== "" && !/^(localhost|127\.0\.0\.1|\[::1\])$/.test(hostname);
+  const requireTLS =
+    password !== "" && !searchParams.has("requireTLS") && !/^(localhost|127\.0\.0\.1|\[::1\])$/.test(hostname);
   const transport = createTransport({ url, requireTLS, ...TIMEOUTS });
   return {
     async send({ to, ...mail }) {

@@ -180,3 +180,24 @@ test("faulty mail settings are refused without repeating the password", async ()
   await expect(smtpMailer("user:word@host", "a@example.org")).rejects.toThrow(/^SMTP_URL is not an address such/);
   await expect(smtpMailer(url, undefined)).rejects.toThrow("MAIL_FROM");
 });
+
+test("a password does not go to another address unencrypted", async () => {
+  const logins: unknown[] = [];
+  const plain = new SMTPServer({
+    disabledCommands: ["STARTTLS"],
+    onAuth: (login, _, done) => done(null, { user: logins.push(login) }),
+    allowInsecureAuth: true,
+  });
+  await once(plain.listen(0, "127.0.0.2"), "listening");
+  const address = `smtp://user:secret@127.0.0.2:${(plain.server.address() as AddressInfo).port}`;
+  const send = async (url: string) =>
+    (await smtpMailer(url, "a@example.org")).send({ to: "b@example.org", subject: "S", text: "T", headers: {} });
+  try {
+    await expect(send(address)).rejects.toThrow("STARTTLS");
+    expect(logins).toEqual([]);
+    await send(`${address}?requireTLS=false`);
+    expect(logins).toHaveLength(1);
+  } finally {
+    plain.close();
+  }
+});
