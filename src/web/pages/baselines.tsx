@@ -1,6 +1,6 @@
 import { counted, figure } from "../../base/wording.js";
 import type { Call } from "../../http/route.js";
-import { type Baseline, listBaselines } from "../../log/baselines/schedule.js";
+import { listBaselines } from "../../log/baselines/schedule.js";
 import { Empty, Scroller } from "../components/blocks.js";
 import { Layout } from "../components/layout.js";
 import { Time } from "../components/text.js";
