@@ -3,10 +3,12 @@ import { setTimeout } from "node:timers/promises";
 import { MAIN, serve } from "../support/command.js";
 import { createDatabase } from "../support/database.js";
 import { NAMESPACE, writeDump } from "./generate.js";
-import { inTurns, printRow, runNode } from "./measure.js";
+import { peakMegabytes, printComparison, runNode, runsInTurns } from "./measure.js";
 import type { Setting } from "./publishing.js";
 
 const SMALL = 1000;
+/** Each round has so many entities to itself. */
+const STRIDE = 7;
 
 export async function request(url: string, init?: RequestInit) {
   const response = await fetch(url, init);
@@ -15,31 +17,37 @@ export async function request(url: string, init?: RequestInit) {
   return body;
 }
 
-/** The same requests to a small dataset and a large one, each with a database and a server of its own. */
-export async function serving({ entities, folder }: Setting) {
+/** The same requests to a small dataset and a large one, each with a server of its own, on either database. */
+export async function serving({ entities, runs, folder }: Setting) {
   const sites = [await site(folder, SMALL), await site(folder, entities)];
   const compare = async (work: string, task: (site: Site, round: number) => Promise<unknown>) => {
-    const [small, large] = await inTurns(
-      101,
-      sites.map((each) => (round: number) => task(each, round)),
-    );
-    printRow(work, `${large.toFixed(1)} ms`, `${(large / small).toFixed(2)} × at ${SMALL} entities`);
+    const tasks = sites.map((each) => (round: number) => task(each, round));
+    const [limits, values] = await runsInTurns(runs, Math.floor(SMALL / STRIDE / runs), tasks);
+    const [limit, megabytes] = [`at ${SMALL} entities`, peakMegabytes(sites[1].pid)];
+    printComparison({ work, unit: "ms", values, limit, limits, megabytes });
   };
-  const entity = (round: number) => `entity?iri=${encodeURIComponent(`${NAMESPACE}s${round * 7}`)}`;
+  // A conditional request is never answered from memory.
+  const read = (url: string) => request(url, { headers: { "if-none-match": '"other"' } });
+  const entity = (round: number) => `entity?iri=${encodeURIComponent(`${NAMESPACE}s${round * STRIDE}`)}`;
   try {
-    await compare("History, entry point", ({ url }) => request(`${url}/history`));
-    await compare("History, first page", ({ url }) => request(`${url}/history/pages/1`));
-    await compare("History, last page", ({ url, size }) => request(`${url}/history/pages/${size / 100}`));
-    await compare("History, verbose page", ({ url }) => request(`${url}/history/pages/5?verbose=true`));
-    await compare("Recent, deep down", ({ url }) => request(`${url}/recent/pages?before=300`));
-    await compare("Entity", ({ url }, round) => request(`${url}/${entity(round)}`));
+    await compare("History, entry point", ({ url }) => read(`${url}/history`));
+    await compare("History, first page", ({ url }) => read(`${url}/history/pages/1`));
+    await compare("History, last page", ({ url, size }) => read(`${url}/history/pages/${size / 100}`));
+    await compare("History, verbose page", ({ url }) => read(`${url}/history/pages/5?verbose=true`));
+    await compare("Recent, deep down", ({ url }) => read(`${url}/recent/pages?before=300`));
+    await compare("Entity", ({ url }, round) => read(`${url}/${entity(round)}`));
     await compare("One edit", ({ url, headers }, round) => {
       const body = `<> <http://www.w3.org/2004/02/skos/core#prefLabel> "Edited ${round}"@en .`;
       return request(`${url}/${entity(round)}`, { method: "PUT", headers, body });
     });
     await compare("One merge that repoints links", ({ url, headers }, round) => {
       const operations = [
-        { op: "merge", iri: `${NAMESPACE}s${round * 7 + 1}`, target: `${NAMESPACE}s${round * 7 + 2}`, repoint: true },
+        {
+          op: "merge",
+          iri: `${NAMESPACE}s${round * STRIDE + 1}`,
+          target: `${NAMESPACE}s${round * STRIDE + 2}`,
+          repoint: true,
+        },
       ];
       return request(`${url}/changes`, {
         method: "POST",
@@ -47,7 +55,7 @@ export async function serving({ entities, folder }: Setting) {
         body: JSON.stringify({ operations }),
       });
     });
-    await compare("Filtered page, rare matches", ({ url }) => request(`${url}/history/pages?type=Merge`));
+    await compare("Filtered page, rare matches", ({ url }) => read(`${url}/history/pages?type=Merge`));
   } finally {
     for (const { stop } of sites) await stop();
   }
@@ -64,13 +72,7 @@ export type Site = Awaited<ReturnType<typeof site>>;
 export async function site(folder: string, size: number, { changed = 0 } = {}) {
   const [path, database] = [join(folder, "served.nt"), await createDatabase()];
   await writeDump(path, { entities: size });
-  const published = await runNode([MAIN, "publish", "bench", path], database.env);
-  if (size >= 100_000)
-    printRow(
-      "Publishing the large dataset",
-      `${published.seconds.toFixed(1)} s`,
-      `${published.megabytes.toFixed(0)} MB`,
-    );
+  await runNode([MAIN, "publish", "bench", path], database.env);
   if (changed > 0) {
     await writeDump(path, { entities: size, changed });
     await runNode([MAIN, "publish", "bench", path], database.env);

@@ -133,6 +133,26 @@ test("one activity, patch or description is what the verbose history says", asyn
   await fc.assert(property, { seed: SEED, numRuns: 8, endOnFailure: true });
 });
 
+// Releases are in IRI order, so the matches of a prefix lie together, and often far from where a page starts.
+test("prefixes find their clusters, near or far", async () => {
+  const other = service.dataset();
+  const sizes = Object.entries({ a: 1100, b: 250, c: 30, d: 500 });
+  const names = sizes.flatMap(([stem, size]) => Array.from({ length: size }, (_, n) => `${stem}${n}`));
+  for (const every of [names.length, 7])
+    await other.publish(names.map((name, n) => `:${name} :note ${n % every === 0}.`).join("\n"));
+  const all = await other.walk();
+  const sequences = (items: Item[]) => items.map((item) => item.sequence);
+  const stems = fc.subarray(["a10", "b", "c", "d4"], { minLength: 1, maxLength: 2 });
+  const property = fc.asyncProperty(stems, fc.nat(1200), async (stems, since) => {
+    const query = `since=${since}${stems.map((stem) => `&prefix=${EX}${stem}`).join("")}`;
+    const range = all.slice(since).filter(({ object }) => stems.some((stem) => object.id.startsWith(EX + stem)));
+    const latest = range.filter((item) => item === range.findLast(({ object }) => object.id === item.object.id));
+    expect(sequences(await other.walk(`/history?${query}`))).toEqual(sequences(range));
+    expect(sequences(await other.walk(`/recent?${query}`))).toEqual(sequences(latest).reverse());
+  });
+  await fc.assert(property, { seed: SEED, numRuns: 8, endOnFailure: true, unbiased: true });
+});
+
 test("a filter that is given twice matches either value", async () => {
   const items = await dataset().walk(`/history?prefix=${EX}one&prefix=${EX}two&type=create&type=Delete`);
   expect(items.map((item) => item.object.id)).toEqual([`${EX}one`, `${EX}two`]);

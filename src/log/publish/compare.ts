@@ -68,12 +68,17 @@ async function* withListings<T extends { iri: string }>(
   list: (iris: string[]) => Promise<Listed[]>,
 ): AsyncGenerator<[T[], Listed[]]> {
   let pending: Promise<[T[], Listed[]]> | undefined;
-  for await (const batch of batches) {
+  try {
+    for await (const batch of batches) {
+      if (pending) yield await pending;
+      pending = list(batch.map(({ iri }) => iri)).then((listed) => [batch, listed]);
+      // A failure surfaces where it is awaited.
+      pending.catch(() => {});
+      await setImmediate();
+    }
     if (pending) yield await pending;
-    pending = list(batch.map(({ iri }) => iri)).then((listed) => [batch, listed]);
-    // A failure surfaces where it is awaited.
-    pending.catch(() => {});
-    await setImmediate();
+  } finally {
+    // After bad input, a listing must not go on with a transaction that is over and a spool that is closed.
+    await pending?.catch(() => {});
   }
-  if (pending) yield await pending;
 }

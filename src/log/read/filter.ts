@@ -29,9 +29,11 @@ export function within(filter: Filter, { after = 0, until = Infinity }: { after?
 export interface Walk {
   newestFirst?: boolean;
   limit: number;
+  /** Reads all rows of the filter's IRIs and sorts them, instead of going along the log. */
+  byIri?: boolean;
 }
 
-type Sequenced = typeof activities | typeof entities;
+export type Sequenced = typeof activities | typeof entities;
 
 /* The conditions below hold placeholders, which are named as the filter's members. */
 
@@ -79,6 +81,10 @@ export function matching(table: Sequenced, filter: Filter, facet: SQL | undefine
   const rows = sql`select sequence from ${table} where ${table.datasetId} = ${DATASET}`;
   const inRange = sql`sequence > ${AFTER} and sequence <= ${UNTIL}`;
   const iris = onIris(table, filter);
+  if (walk.byIri && !facet) {
+    // The offset keeps the planner from the indexes that are in sequence.
+    return sql`select sequence from (${rows} and ${iris} offset 0) prefixed where ${inRange} order by ${first}`;
+  }
   // Without the far bound, no plan looks cheap but reading the right index in order, whatever the statistics say.
   const range = iris
     ? sql`${rows} and ${and(inRange, iris, facet && sql`facet = chosen.id`)} order by ${first}`

@@ -3,21 +3,23 @@ import { activities } from "../../store/schema/log.js";
 import type { View } from "../datasets.js";
 import { type Activity, readActivities, type Reading } from "./activities.js";
 import { type Filter, matching, onFacets, shapeOf, type Walk, within } from "./filter.js";
+import { shortestWalk } from "./prefixes.js";
 import { type Search, searching } from "./search.js";
 
 export const PAGE_SIZE = 100;
 
 /** The first activities that match, from either end of the filter's range. */
-export function readHistory(view: View, filter: Filter, walk: Walk & Reading): Promise<Activity[]> {
+export async function readHistory(view: View, filter: Filter, walk: Walk & Reading): Promise<Activity[]> {
   const { types, classes, renamed, prefixes, iri } = filter;
   const range = within(filter, { until: view.dataset.head });
   const isRange = !types && !classes && !renamed && !prefixes && iri === undefined;
-  return readActivities(view, isRange ? endOf(range, walk) : searchFor(range, walk), walk);
+  return readActivities(view, isRange ? endOf(range, walk) : await searchFor(view, range, walk), walk);
 }
 
-function searchFor(filter: Filter, walk: Walk): Search {
+async function searchFor(view: View, filter: Filter, walk: Walk): Promise<Search> {
+  const shortest = await shortestWalk(view, activities, filter, walk);
   return {
-    query: () => matching(activities, filter, onFacets(filter), walk),
+    query: () => matching(activities, filter, onFacets(filter), shortest),
     values: filter,
     shape: shapeOf("history", filter, walk),
   };
@@ -30,7 +32,7 @@ const readFirst = searching((db, sequences) =>
 /** The sequence of the first match, or of the last. */
 export async function firstMatch(view: View, filter: Filter, newestFirst: boolean): Promise<number | undefined> {
   const range = within(filter, { until: view.dataset.head });
-  return (await readFirst(view, searchFor(range, { newestFirst, limit: 1 })))[0]?.sequence;
+  return (await readFirst(view, await searchFor(view, range, { newestFirst, limit: 1 })))[0]?.sequence;
 }
 
 /** Sequences have no gaps, so those of a plain range need no search. */

@@ -17,6 +17,7 @@ import {
   TYPES,
   UNTIL,
 } from "./filter.js";
+import { shortestWalk } from "./prefixes.js";
 import { DATASET, type Search } from "./search.js";
 
 /** The end of the filter's range, where `UNTIL` is the end of a page's. */
@@ -31,7 +32,8 @@ const FEW_LATER = 200;
 export async function readRecent(view: View, filter: Filter, before: number, limit: number): Promise<Activity[]> {
   const found: Activity[] = [];
   for (let until = Math.min(filter.until, before - 1); found.length < limit;) {
-    const latest = await readActivities(view, latestSequences(view, filter, until, limit), { newestFirst: true });
+    const search = await latestSequences(view, filter, until, limit);
+    const latest = await readActivities(view, search, { newestFirst: true });
     const earlier = await notableEarlier(view, latest, filter);
     const collapsed = latest.map((activity) => collapse(activity, earlier.get(activity.iri) ?? []));
     found.push(
@@ -46,9 +48,9 @@ export async function readRecent(view: View, filter: Filter, before: number, lim
 }
 
 /** Those that are still the entity's latest, and those that were until something beyond the range. */
-function latestSequences({ dataset }: View, filter: Filter, until: number, limit: number): Search {
-  const walk = { newestFirst: true, limit };
-  const fewLater = dataset.head - filter.until <= FEW_LATER;
+async function latestSequences(view: View, filter: Filter, until: number, limit: number): Promise<Search> {
+  const walk = await shortestWalk(view, entities, { ...filter, until }, { newestFirst: true, limit });
+  const fewLater = view.dataset.head - filter.until <= FEW_LATER;
   const query = (): SQL => {
     const facet = mayMatchOnceCollapsed(filter);
     const narrowing = and(onIris(activities, filter), facet && sql`${activities.facet} in (${facetsWhere(facet)})`);
