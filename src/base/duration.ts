@@ -1,6 +1,8 @@
 import { Problem } from "./problem.js";
 
 export const [SECOND, MINUTE, HOUR, DAY] = [1000, 60_000, 3_600_000, 86_400_000];
+/** Servers' clocks may differ by this much. A stored time that lies further ahead tells of a clock that has stepped back. */
+export const CLOCK_SKEW = MINUTE;
 const LONGEST = 36_525 * DAY;
 const UNITS: [name: RegExp, milliseconds: number][] = [
   [/^(ms|milliseconds?)$/, 1],

@@ -2,6 +2,7 @@ import { mkdtempSync, rmdirSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { Problem } from "../base/problem.js";
+import { proxiesIn } from "../net/proxy.js";
 import { type Mailer, smtpMailer } from "../subscriptions/delivery/mailer.js";
 import { checkDatabaseUrl, type DatabaseOptions } from "./database.js";
 import { plainCause } from "./output/terminal.js";
@@ -38,6 +39,7 @@ export async function checkedSettings(options: ServeOptions): Promise<ServeSetti
     async () => SMTP_URL && (settings.mailer = await smtpMailer(SMTP_URL, MAIL_FROM)),
     () => LOG_LEVELS.includes(logLevel) || refuse(`TRACINGS_LOG_LEVEL is none of ${LOG_LEVELS.join(", ")}.`),
     checkTemporaryFolder,
+    () => proxiesIn(process.env),
   ];
   const faults: string[] = [];
   for (const check of checks) {

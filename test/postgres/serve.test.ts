@@ -38,11 +38,13 @@ test("every wrong setting is named at once, and no password is repeated", async 
       SMTP_URL: "smtp://me:12#hunter2@127.0.0.1",
       TRACINGS_LOG_LEVEL: "loud",
       TMPDIR: `${import.meta.dirname}/absent`,
+      https_proxy: "socks5://me:hunter2@127.0.0.1",
+      no_proxy: "example.org",
     },
   );
-  expect([code, stderr.trim().split("\n").length]).toEqual([1, 6]);
+  expect([code, stderr.trim().split("\n").length]).toEqual([1, 7]);
   expect(stderr).toMatch(
-    /--base-url.*\n--host.*\nDATABASE_URL.*%2F.*\nSMTP_URL.*%23.*\nTRACINGS_LOG_LEVEL.*\n.*TMPDIR/,
+    /--base-url.*\n--host.*\nDATABASE_URL.*%2F.*\nSMTP_URL.*%23.*\nTRACINGS_LOG_LEVEL.*\n.*TMPDIR.*\nHTTPS_PROXY/,
   );
   expect(stderr).not.toContain("hunter2");
 });

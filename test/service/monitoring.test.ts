@@ -8,6 +8,7 @@ import { onPostgres } from "../support/database.js";
 import { concepts, refusal } from "../support/feeds.js";
 import { succeeded } from "../support/service.js";
 import {
+  activitiesIn,
   answering,
   eventually,
   HOUR,
@@ -95,6 +96,23 @@ test("delivery lag counts from the release, not from the quiet spell before it, 
   expect(await lags()).toEqual([1, 1, 3, 3]);
   release();
   await eventually(async () => expect(await lags()).toEqual([0, 1, 0, 3]));
+});
+
+test("the backlog shows how far behind a subscriber is whose messages each come in time", async () => {
+  const dataset = service.dataset();
+  await dataset.publish(concepts(150));
+  let release = () => {};
+  const slow = await subscriber((_, response) => void (release = () => response.end()));
+  const backlog = async () => (await samples())['delivery_backlog_activities{channel="webhook",state="healthy"}'];
+  await json(order(`${dataset.url}/subscriptions?since=0`, { channel: "webhook", address: slow.url }, TOKEN));
+  await eventually(() => expect(slow.requests).toHaveLength(1));
+  expect(await backlog()).toBe(150);
+  release();
+  await eventually(() => expect(slow.requests).toHaveLength(2));
+  expect(await backlog()).toBe(150 - activitiesIn(slow.requests.slice(0, 1)).length);
+  slow.answer = answering(204);
+  release();
+  await eventually(async () => expect(await backlog()).toBe(0));
 });
 
 test("requests are counted by route, so that no address adds a series", async () => {

@@ -75,8 +75,9 @@ export class Writer {
   }
 
   private async badDump(write: Write) {
-    await this.send(write, { path: DUMP, body: `${this.wholeText(write)}<urn:x:a> <urn:x:b> "open`, refusals: [400] });
-    write.outcome = "refused";
+    const body = `${this.wholeText(write)}<urn:x:a> <urn:x:b> "open`;
+    // Even without an answer it is not in doubt: its good part must not be published.
+    await this.send(write, { path: DUMP, body, refusals: [400] }).finally(() => (write.outcome = "refused"));
   }
 
   /** What arrives is a good dump, which lacks only the mark that the request has ended. */

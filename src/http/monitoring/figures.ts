@@ -18,7 +18,7 @@ const secondsSince = (time: SQL, now: SQL): SQL => sql`greatest(0, extract(epoch
 
 /** Subscribers with a message due, and since when. A release that no server has looked at yet counts too. */
 const owed = (now: SQL): SQL => sql`
-  select channel, case when failures > 0 then 'failing' else 'healthy' end as health,
+  select channel, bookmark, case when failures > 0 then 'failing' else 'healthy' end as health,
     least(failing_since, case when waiting or claim is not null then due else greatest(due, unseen) end) as since
   from subscriptions left join (
     select d.id as dataset_id, r.published as unseen
@@ -28,6 +28,10 @@ const owed = (now: SQL): SQL => sql`
   ) news using (dataset_id)
   where state = 'active' and (expires is null or expires > ${now})
     and (failures > 0 or (due <= ${now} and (waiting or claim is not null or unseen is not null)))`;
+
+/** How many activities follow a bookmark, in all its datasets. */
+const BACKLOG = sql`(select sum(head - split_part(place, ':', 2)::bigint)
+  from unnest(string_to_array(bookmark, ',')) place join datasets on name = split_part(place, ':', 1))`;
 
 const ofDeliveries = (value: SQL, now: SQL): SQL => sql`
   select array[channel, health] as labels, ${value} as value
@@ -110,6 +114,12 @@ export const FIGURES: Figure[] = [
     help: "The longest that one of those subscribers has been waiting.",
     labels: ["channel", "state"],
     query: (now) => ofDeliveries(secondsSince(sql`min(since)`, now), now),
+  },
+  {
+    name: "tracings_delivery_backlog_activities",
+    help: "The most activities that one of those subscribers is behind.",
+    labels: ["channel", "state"],
+    query: (now) => ofDeliveries(sql`greatest(0, max(${BACKLOG}))`, now),
   },
 ];
 

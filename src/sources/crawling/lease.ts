@@ -1,7 +1,8 @@
 import { randomUUID } from "node:crypto";
 import { and, eq, isNull, lt, lte, or, type SQL, sql } from "drizzle-orm";
+import { CLOCK_SKEW } from "../../base/duration.js";
 import { Problem } from "../../base/problem.js";
-import { type CrawlDefinition, crawlDefinitions } from "../../store/schema/crawls.js";
+import { type CrawlDefinition, crawlDefinitions, crawlPoints } from "../../store/schema/crawls.js";
 import type { Database, Store } from "../../store/store.js";
 
 const RENEW_MS = 10_000;
@@ -20,6 +21,15 @@ export async function revokingLease(store: Store, name: string, change: PromiseL
   const lease = leasesOf(store).get(name);
   await change;
   await lease?.revoke();
+}
+
+/** Also if the last crawl lies in the future: the clock has stepped back, and the planned time might be years away. */
+export function isDue(now: Date): SQL | undefined {
+  const { dataset, due } = crawlDefinitions;
+  const lastStart = sql`(select started from ${crawlPoints} point
+    where point.dataset = ${dataset} order by number desc limit 1)`;
+  const latest = sql.param(new Date(now.getTime() + CLOCK_SKEW), due);
+  return or(lte(due, now), sql`${due} is not null and coalesce(${lastStart}, ${due}) > ${latest}`);
 }
 
 /** The right to crawl one dataset, which one process has at a time. */
@@ -49,14 +59,14 @@ export class Lease {
     leasesOf(store).set(name, lease);
     let row: CrawlDefinition | undefined;
     try {
-      const { dataset, due, leasedUntil } = crawlDefinitions;
+      const { dataset, leasedUntil } = crawlDefinitions;
       // Where no other process can have the database open, a stored lease is that of one that died.
       const isFree = store.isShared ? or(isNull(crawlDefinitions.lease), lt(leasedUntil, sql`now()`)) : undefined;
       // It stays due until it ends, so that a server takes it up again after a kill.
       [row] = await store.db
         .update(crawlDefinitions)
         .set({ lease: lease.id, leasedUntil: LEASED_UNTIL, due: now })
-        .where(and(eq(dataset, name), isFree, onlyIfDue ? lte(due, now) : undefined))
+        .where(and(eq(dataset, name), isFree, onlyIfDue ? isDue(now) : undefined))
         .returning();
     } finally {
       if (!row) lease.release();

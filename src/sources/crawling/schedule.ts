@@ -1,6 +1,7 @@
-import { asc, lte } from "drizzle-orm";
+import { asc } from "drizzle-orm";
 import { crawlDefinitions } from "../../store/schema/crawls.js";
 import { CRAWLS_TOPIC } from "../definitions/definitions.js";
+import { isDue } from "./lease.js";
 import type { Harvester } from "./run.js";
 
 const LOOK_MS = 1000;
@@ -14,7 +15,7 @@ export async function runSchedule(harvester: Harvester): Promise<void> {
   try {
     for await (const _ of store.signals.watch([CRAWLS_TOPIC], stopping, LOOK_MS)) {
       const { dataset, due } = crawlDefinitions;
-      const rows = await store.db.select({ dataset }).from(crawlDefinitions).where(lte(due, clock())).orderBy(asc(due));
+      const rows = await store.db.select({ dataset }).from(crawlDefinitions).where(isDue(clock())).orderBy(asc(due));
       for (const { dataset: name } of rows) {
         if (running.has(name) || running.size >= AT_ONCE) continue;
         const { takeIfDue } = await import("./crawl.js");

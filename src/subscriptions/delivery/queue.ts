@@ -1,7 +1,9 @@
-import { and, eq, gt, inArray, isNull, lte, notInArray, or, sql } from "drizzle-orm";
+import { and, eq, gt, inArray, isNull, lte, notInArray, or, type SQL, sql } from "drizzle-orm";
 import type { PgUpdateSetSource } from "drizzle-orm/pg-core";
+import { CLOCK_SKEW } from "../../base/duration.js";
 import type { Log } from "../../log/datasets.js";
 import { type ChannelName, type Subscription, subscriptions, wakeCursors } from "../../store/schema/delivery.js";
+import { LONGEST_RETRY, LONGEST_WAITS } from "./retry.js";
 
 export type Changes = PgUpdateSetSource<typeof subscriptions>;
 
@@ -30,7 +32,7 @@ export function claimDue(
     .where(
       and(
         sql`(${waiting} or ${claim} is not null)`,
-        or(and(isNull(claim), or(lte(due, now), isPrompt)), lte(claimedUntil, now)),
+        or(and(isNull(claim), or(lte(due, now), isPrompt, isStranded(now))), lte(claimedUntil, now)),
         or(isNull(expires), gt(expires, now)),
         notInArray(state, ["paused"]),
         inArray(channel, channels),
@@ -47,6 +49,20 @@ export function claimDue(
     .returning();
 }
 
+/** Its turn was set by a clock that has stepped back since, and might not come for years. */
+function isStranded(now: Date): SQL | undefined {
+  const { due, failures, failingSince, schedule, state } = subscriptions;
+  const beyond = (wait: number): Date => new Date(now.getTime() + wait + CLOCK_SKEW);
+  const waits = Object.entries(LONGEST_WAITS).map(([name, wait]) =>
+    and(sql`${schedule} = ${name}`, gt(due, beyond(wait))),
+  );
+  return or(
+    gt(failingSince, beyond(0)),
+    and(gt(failures, 0), gt(due, beyond(LONGEST_RETRY))),
+    and(eq(failures, 0), or(and(eq(state, "unconfirmed"), gt(due, beyond(0))), ...waits)),
+  );
+}
+
 /** False if the subscription has been removed or taken over meanwhile. */
 export async function saveClaimed({ store }: Log, { id, claim }: Subscription, changes: Changes): Promise<boolean> {
   const saved = await store.db
@@ -59,6 +75,9 @@ export async function saveClaimed({ store }: Log, { id, claim }: Subscription, c
 
 export async function tidyQueue({ store, clock }: Log): Promise<void> {
   await store.db.delete(subscriptions).where(lte(subscriptions.expires, clock()));
+  // A dead server's claim must end, even if the clock has stepped back since it was made.
+  const claimedUntil = new Date(clock().getTime() + CLAIM_MS + CLOCK_SKEW);
+  await store.db.update(subscriptions).set({ claimedUntil }).where(gt(subscriptions.claimedUntil, claimedUntil));
   // Each attempt leaves dead rows, and the embedded database runs no autovacuum.
   await store.db.execute(sql`vacuum (skip_locked) ${subscriptions}, ${wakeCursors}`);
 }

@@ -10,6 +10,16 @@ const REQUESTS_TO_AGREE = 3;
 const BETWEEN_MAILS = 30_000;
 const DIGEST_HOUR = 6;
 
+/** However late a subscriber asks for it. */
+export const LONGEST_RETRY = DAY;
+/** No turn that `nextTurn` gives is further ahead. Digests have a day to spare, so that a small step adds none. */
+export const LONGEST_WAITS: Record<Schedule, number> = {
+  immediately: BETWEEN_MAILS,
+  daily: 2 * DAY,
+  weekly: 8 * DAY,
+  monthly: 32 * DAY,
+};
+
 /** An attempt that failed. Its message is shown and stored, so it names no address. */
 export class Failure extends Error {
   constructor(
@@ -26,12 +36,13 @@ function retryAt(now: Date, failures: number, retryAfter?: string | null): Date 
   const backoff = DELAYS[Math.min(failures, DELAYS.length) - 1]! * (1 + Math.random() / 5);
   const text = retryAfter ?? "";
   const asked = /^\d+$/.test(text) ? Number(text) * 1000 : Date.parse(text) - now.getTime();
-  return new Date(now.getTime() + Math.max(backoff, Math.min(asked || 0, DAY)));
+  return new Date(now.getTime() + Math.max(backoff, Math.min(asked || 0, LONGEST_RETRY)));
 }
 
 export function afterFailure(subscription: Subscription, failure: Failure, now: Date): Partial<Subscription> {
   const { channel, state } = subscription;
-  const [failures, failingSince] = [subscription.failures + 1, subscription.failingSince ?? now];
+  const failures = subscription.failures + 1;
+  const failingSince = new Date(Math.min(Number(subscription.failingSince ?? now), Number(now)));
   const due = retryAt(now, failures, failure.advice.retryAfter);
   const failed = { failures, failingSince, error: failure.message, due, waiting: true };
   const { isFinal, isOurs } = failure.advice;

@@ -56,6 +56,18 @@ describe("webhooks", () => {
     await service.pass(3_600_000);
   });
 
+  test("are tried again, and back off as before, when the clock has stepped back", async () => {
+    const [dataset, callback] = [await started(), await subscriber(answering(500))];
+    const { id } = await hook(dataset, callback.url, "?since=0");
+    await service.pass(-HOUR);
+    await eventually(async () => expect((await json(id)).failures).toBe(2));
+    await service.pass(1000);
+    expect(callback.requests).toHaveLength(2);
+    callback.answer = answering(204);
+    await service.pass(HOUR - 1000);
+    expect(callback.taken).toHaveLength(1);
+  });
+
   test("take the feed filters and since, and are silent where nothing matches", async () => {
     const [dataset, callback] = [await started(), await subscriber()];
     await dataset.publish(concepts({ a: "A2" }));

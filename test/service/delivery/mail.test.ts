@@ -5,7 +5,7 @@ import { SMTPServer } from "smtp-server";
 import { afterAll, expect, test } from "vitest";
 import { smtpMailer } from "../../../src/subscriptions/delivery/mailer.js";
 import { succeeded, type TestDataset } from "../../support/service.js";
-import { concepts, DAY, HOUR, json, numbered, order, TOKEN, useDelivery } from "./support.js";
+import { concepts, DAY, eventually, HOUR, json, numbered, order, TOKEN, useDelivery } from "./support.js";
 
 const received: { to: string[]; mail: ParsedMail }[] = [];
 const refusals = new Map<string, number>();
@@ -200,4 +200,15 @@ test("a password does not go to another address unencrypted", async () => {
   } finally {
     plain.close();
   }
+});
+
+test("mail and digests go on after the clock has stepped back by a year", async () => {
+  const [dataset, prompt, daily] = [await started(), "prompt@example.org", "daily-again@example.org"];
+  await subscribed(dataset.url, prompt);
+  await subscribed(dataset.url, daily, "daily");
+  await service.pass(-365 * DAY);
+  await rename(dataset, "B");
+  await eventually(async () => expect(await newMail(prompt)).toHaveLength(1));
+  await service.pass(DAY);
+  await eventually(async () => expect(await newMail(daily)).toHaveLength(1));
 });

@@ -106,6 +106,15 @@ test("a failure is tried again sooner than the interval, but never before Retry-
   await settled(dataset, ["failed", "failed", "failed"], 4);
 });
 
+test("after the clock has stepped back by a year, crawls go on at their interval", async () => {
+  const [dataset, site] = [await serve(), await startSite({ "/a.ttl": turtle("a") })];
+  await pass(8760);
+  await define(dataset, `${site.url}/a.ttl`, { every: "6h" });
+  await settled(dataset, ["changed"], 8766);
+  await pass(-8760);
+  await settled(dataset, ["changed", "unchanged"], 6);
+});
+
 test("a server that stops in a download goes on from there when it is back", async () => {
   const dump = turtle("a", "b");
   const site = await startSite({ "/a.ttl": file(dump, {}, 100, false) });

@@ -36,6 +36,11 @@ async function contents() {
   return all;
 }
 
+test("a store is kept for every format version", () => {
+  const versions = Array.from({ length: formatVersion() }, (_, index) => `version-${index + 1}`);
+  expect(readdirSync(KEPT).sort()).toEqual(versions.sort());
+});
+
 describe.each(readdirSync(KEPT))("the store of %s", (version) => {
   const read = (name: string) => readFileSync(join(KEPT, version, name));
   const kept = JSON.parse(read("answers.json").toString());
@@ -73,7 +78,10 @@ describe.each(readdirSync(KEPT))("the store of %s", (version) => {
     await expectItsAnswers();
   });
 
-  test("comes back from a backup of today with every row", async () => {
+  // For what concerns today's tables alone.
+  const newestTest = version === `version-${formatVersion()}` ? test : () => {};
+
+  newestTest("comes back from a backup of today with every row", async () => {
     const before = await contents();
     await restoreInto(store, await backupOf(store));
     const emptied = Object.fromEntries(LEFT_OUT.map((name) => [name, []]));
@@ -85,7 +93,7 @@ describe.each(readdirSync(KEPT))("the store of %s", (version) => {
     await expectItsAnswers();
   });
 
-  test("loses a dropped dataset from every table, and nothing else", async () => {
+  newestTest("loses a dropped dataset from every table, and nothing else", async () => {
     await store.db.execute(sql`insert into uploads values ('waiting', 'authorities', now())`);
     const drop = async (name: string) =>
       JSON.parse(await succeeded(client.write("DELETE", `/datasets/${name}?confirm=${name}`)));
