@@ -33,7 +33,9 @@ export async function limitRate(call: Call, rate: keyof typeof RATES, key = clie
   allowances.set(service, wholeAt);
   const [[what, hours], times] = [RATES[rate], limits[rate]];
   const [now, period] = [service.clock().getTime(), hours * HOUR];
-  const next = Math.max(wholeAt.get(`${what} ${key}`) ?? 0, now) + Math.floor(period / times);
+  const noted = wholeAt.get(`${what} ${key}`) ?? now;
+  // No allowance takes longer than its period to come back, unless the clock has stepped back since.
+  const next = (noted > now + period ? now : Math.max(noted, now)) + Math.floor(period / times);
   const seconds = Math.ceil((next - now - period) / 1000);
   if (seconds > 0) {
     const wait = seconds > 90 ? counted(Math.ceil(seconds / 60), "minute") : counted(seconds, "second");

@@ -202,11 +202,13 @@ test("a password does not go to another address unencrypted", async () => {
   }
 });
 
-test("mail and digests go on after the clock has stepped back by a year", async () => {
+test("mail, digests and rate limits go on after the clock has stepped back by a year", async () => {
   const [dataset, prompt, daily] = [await started(), "prompt@example.org", "daily-again@example.org"];
   await subscribed(dataset.url, prompt);
   await subscribed(dataset.url, daily, "daily");
+  await request(dataset.url, "limited@example.org", "daily", {});
   await service.pass(-365 * DAY);
+  await succeeded(request(dataset.url, "limited@example.org", "daily", {}));
   await rename(dataset, "B");
   await eventually(async () => expect(await newMail(prompt)).toHaveLength(1));
   await service.pass(DAY);
