@@ -45,8 +45,7 @@ export class Lexicon {
     for (const role of ROLES) {
       const ownTerms = role in own ? (own[role as "headings"] ?? []).map(iriTerm) : [];
       const terms = [...ownTerms, ...vocabularies.flatMap((vocabulary) => vocabulary[role] ?? []).flatMap(spellings)];
-      for (const term of terms)
-        if (!this.meanings.has(term)) this.meanings.set(term, { role, rank: this.meanings.size });
+      for (const term of terms) this.meanings.getOrInsert(term, { role, rank: this.meanings.size });
     }
     this.ownRetirements = (own.retired ?? []).map((mark) => {
       const { predicate, value } = typeof mark === "string" ? { predicate: mark, value: "true" } : mark;

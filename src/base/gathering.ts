@@ -6,14 +6,12 @@ export class Gathering<T> {
 
   /** `key` need only be unique within the `source`, such as a database. */
   share(source: object, key: string, read: () => Promise<T>): Promise<T> {
-    if (!this.waiting.has(source)) this.waiting.set(source, new Map());
-    const reads = this.waiting.get(source)!;
+    const reads = this.waiting.getOrInsertComputed(source, () => new Map());
     const soon = async (): Promise<T> => {
       await setImmediate();
       reads.delete(key);
       return read();
     };
-    if (!reads.has(key)) reads.set(key, soon());
-    return reads.get(key)!;
+    return reads.getOrInsertComputed(key, () => soon());
   }
 }

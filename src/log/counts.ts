@@ -71,7 +71,7 @@ function operationsOf({ removed, added }: Delta, genidBase: string): Operations 
   ] as const) {
     for (const [subject, predicate, object] of lines.map(toTriple)) {
       const key = nameless(subject) + predicate;
-      const values = surplus.get(key) ?? surplus.set(key, new Map()).get(key)!;
+      const values = surplus.getOrInsertComputed(key, () => new Map());
       values.set(nameless(object), (values.get(nameless(object)) ?? 0) + step);
     }
   }

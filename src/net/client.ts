@@ -83,7 +83,7 @@ export function trusting(outbound: Outbound, named: string): Outbound {
 }
 
 export function checkedAddress(url: string): URL {
-  const target = URL.canParse(url) ? new URL(url) : undefined;
+  const target = URL.parse(url);
   if (target?.protocol !== "http:" && target?.protocol !== "https:") {
     throw new Problem(`${url} is not an http or https address.`);
   }

@@ -46,8 +46,7 @@ function loaderOf(given: Map<string, string>, remedy: string, fetchText: (url: s
   }
 
   return (url) => {
-    if (!loaded.has(url)) loaded.set(url, load(url));
-    return loaded.get(url)!;
+    return loaded.getOrInsertComputed(url, () => load(url));
   };
 }
 

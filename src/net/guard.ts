@@ -7,6 +7,8 @@ import type { Outbound, OutboundOptions } from "./client.js";
 import { checkedTunnel, type Connector, proxiesIn } from "./proxy.js";
 
 const GLOBAL_IPV6 = ipaddr.parseCIDR("2000::/3");
+/** Pacing, time limits and size limits are tested over HTTP/1.1 alone. */
+const HTTP_1 = { allowH2: false };
 
 export function isPublicAddress(address: string): boolean {
   const parsed = ipaddr.process(address);
@@ -39,7 +41,7 @@ export function guarded(options: OutboundOptions): Outbound {
       (error: Error) => callback(error, []),
     );
   };
-  const connector = buildConnector({ lookup: guardedLookup, autoSelectFamily: true, timeout });
+  const connector = buildConnector({ lookup: guardedLookup, autoSelectFamily: true, timeout, ...HTTP_1 });
 
   const direct: Connector = (target, callback) => {
     if (!isIP(target.hostname)) return connector(target, callback);
@@ -49,17 +51,18 @@ export function guarded(options: OutboundOptions): Outbound {
       .catch((error: Error) => callback(error, null));
   };
 
-  const timeouts = { headersTimeout: timeout, bodyTimeout: timeout };
+  const pooling = { headersTimeout: timeout, bodyTimeout: timeout, ...HTTP_1 };
   const dispatcher = new EnvHttpProxyAgent({
     ...proxiesIn(env),
     connect: direct,
     proxyTunnel: !allowPrivate,
-    proxyTls: { timeout },
-    clientFactory: (proxy, own) => new Pool(proxy, { ...own, ...timeouts }),
+    proxyTls: { timeout, ...HTTP_1 },
+    requestTls: HTTP_1,
+    clientFactory: (proxy, own) => new Pool(proxy, { ...own, ...pooling }),
     factory(origin, own) {
       const { connect } = own as { connect: Connector };
       return new Pool(origin, {
-        ...timeouts,
+        ...pooling,
         connect: allowPrivate || connect === direct ? connect : checkedTunnel(connect, allowedAddresses),
       });
     },
@@ -70,7 +73,10 @@ export function guarded(options: OutboundOptions): Outbound {
       const { statusCode: status, headers, body } = await request(url, { ...init, dispatcher });
       // Whoever reads the body hears of its failure.
       body.on("error", () => {});
-      const pairs = Object.entries(headers).map(([name, values]) => [name, [values].flat().join(", ")]);
+      const pairs = Object.entries(headers).map(([name, values]): [string, string] => [
+        name,
+        [values].flat().join(", "),
+      ]);
       return { status, headers: new Headers(pairs), body };
     },
   };

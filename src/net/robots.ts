@@ -1,11 +1,8 @@
-import robotsParser from "robots-parser";
+import parse from "robots-parser";
 import type { Clock } from "../base/time.js";
 
 /** Each origin's robots.txt, and when it was read. It is plain JSON, to be kept between runs. */
 export type RobotsCache = Record<string, { text: string; read: number }>;
-
-// The package's types claim a default export, where it has `module.exports`.
-const parse = robotsParser as unknown as typeof robotsParser.default;
 
 export type Rules = ReturnType<typeof parse>;
 

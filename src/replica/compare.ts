@@ -1,4 +1,4 @@
-import { chunks, grouped } from "../base/collections.js";
+import { chunks } from "../base/collections.js";
 import { Grouper } from "../base/grouper.js";
 import { limits } from "../base/limits.js";
 import { Problem } from "../base/problem.js";
@@ -82,7 +82,7 @@ async function scan(
       blank.add(batch.filter(isBlank));
       held.add(named);
       onTriples?.(held.count + blank.count);
-      for (const [name, some] of grouped(named, (line) => buckets.of(line)))
+      for (const [name, some] of Map.groupBy(named, (line) => buckets.of(line)))
         ours.set(name, (ours.get(name) ?? 0n) + digestOf(some));
     }
     return { ours, held, blank };

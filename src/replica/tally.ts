@@ -1,4 +1,4 @@
-import { detached, grouped } from "../base/collections.js";
+import { detached } from "../base/collections.js";
 import { limits } from "../base/limits.js";
 import { isNode } from "../rdf/blank/skolem.js";
 import { iriOf, subjectOf } from "../rdf/terms.js";
@@ -65,7 +65,7 @@ export class Tally {
     const subjects = [...source, ...replica].map(subjectOf);
     const owner = subjects.find((subject) => !isNode(subject, this.genidBase)) ?? subjects[0]!;
     const entityOf = (line: string): string => iriOf(isNode(line, this.genidBase) ? owner : subjectOf(line));
-    const [lacks, has] = [grouped(missing, entityOf), grouped(extra, entityOf)];
+    const [lacks, has] = [Map.groupBy(missing, entityOf), Map.groupBy(extra, entityOf)];
     for (const iri of new Set([...lacks.keys(), ...has.keys()]))
       this.count({ iri: detached(iri), missing: lacks.get(iri)?.length ?? 0, extra: has.get(iri)?.length ?? 0 });
   }

@@ -21,7 +21,6 @@ export function tryLockDirectory(directory: string): DirectoryLock | undefined {
 
 /** Takes an open file until it is closed, unless someone has it. */
 export function tryLockFile(file: number): boolean {
-  // Pinned in package.json: version 1.6.0 crashes Node.js 20 as it loads.
   const { tryLock } = createRequire(import.meta.url)("fs-native-extensions") as { tryLock(file: number): boolean };
   return tryLock(file);
 }

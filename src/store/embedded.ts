@@ -35,7 +35,7 @@ export async function openEmbedded(lock: DirectoryLock, { readOnly = false } = {
           db: databaseOn(sql),
           copy: async (target, rows, format = "binary") =>
             void (await sql.query(`copy ${target} from '/dev/blob' (format ${format})`, [], {
-              blob: new Blob([rows]),
+              blob: new Blob([rows as Uint8Array<ArrayBuffer>]),
             })),
         }),
       ),

@@ -1,6 +1,5 @@
 import { headingOf, type Headings } from "../authority/headings.js";
 import { namesSuccessors } from "../authority/standing.js";
-import { grouped } from "../base/collections.js";
 import { Problem } from "../base/problem.js";
 import type { Addresses } from "../formats/addresses.js";
 import { summarise } from "../formats/summary.js";
@@ -85,7 +84,7 @@ export async function proposeGraph(context: Context, posted: Posted[]): Promise<
   const outsider = outside.map(subjectOf).find((subject) => !ofGraph.has(subject));
   if (outsider) throw refusal(`${excerpt(outsider)} is described outside the graph. Move its triples into it.`);
 
-  const bySubject = grouped(lines, subjectOf);
+  const bySubject = Map.groupBy(lines, subjectOf);
   const entities = [...bySubject.keys()].filter((subject) => !isNode(subject, context.genidBase));
   if (entities.length === 0) throw refusal("The graph describes only blank nodes. Give each entity its IRI.");
   const workspace = new Workspace(context);

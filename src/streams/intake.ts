@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import { addTo, grouped } from "../base/collections.js";
+import { addTo } from "../base/collections.js";
 import { limits } from "../base/limits.js";
 import { Problem } from "../base/problem.js";
 import { parsePeriod } from "../base/time.js";
@@ -50,7 +50,7 @@ export async function readPosted(
 }
 
 function namedGraphs(graphs: Map<string, string[]>, outside: string[]): Posted[] {
-  const said = grouped(outside, subjectOf);
+  const said = Map.groupBy(outside, subjectOf);
   const stray = [...said].find(
     ([subject, lines]) => !graphs.has(subject) && (graphs.size > 1 || lines.some(isTime)),
   )?.[0];

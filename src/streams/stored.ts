@@ -52,8 +52,7 @@ const latestBatches = new WeakMap<Store, Map<number, Batch>>();
 export async function receive({ store, clock }: Log, stream: Stream, posted: Posted[]): Promise<number> {
   const now = clock().getTime();
   const arrivals = posted.map((graph) => toArrival(graph, stream, now));
-  if (!latestBatches.has(store)) latestBatches.set(store, new Map());
-  const batches = latestBatches.get(store)!;
+  const batches = latestBatches.getOrInsertComputed(store, () => new Map());
   let batch = batches.get(stream.id);
   if (!batch?.isOpen || batch.length > limits.elementLength) {
     const commit = async (): Promise<number> => {

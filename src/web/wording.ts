@@ -1,4 +1,3 @@
-import { grouped } from "../base/collections.js";
 import { namespaces } from "../rdf/namespaces.js";
 import type { Facet } from "../store/schema/log.js";
 
@@ -72,7 +71,7 @@ export function termName(iri: string): string {
 export function classNames(iris: string[]): Map<string, string> {
   const ownerOf = (iri: string): string => /^(?:https?:\/\/)?([^:/]*)/.exec(shortIri(iri))![1]!;
   return new Map(
-    [...grouped(iris, termName)].flatMap(([name, alike]) =>
+    [...Map.groupBy(iris, termName)].flatMap(([name, alike]) =>
       alike.map((iri) => {
         const isOwnerEnough = alike.every((other) => other === iri || ownerOf(other) !== ownerOf(iri));
         return [iri, alike.length === 1 ? name : `${name} (${clipped(isOwnerEnough ? ownerOf(iri) : iri, 100)})`];

@@ -41,8 +41,9 @@ export class Neighbours {
         const target = byAddress.get(facts[index + 1]!);
         if (!target || target.address === address) continue;
         const property = facts[index]!;
-        if (!this.#incoming.has(target)) this.#incoming.set(target, [...target.facts]);
-        this.#incoming.get(target)!.push(propertyOf((property - roleOf(property)) / 8, Role.incoming), address);
+        this.#incoming
+          .getOrInsertComputed(target, () => [...target.facts])
+          .push(propertyOf((property - roleOf(property)) / 8, Role.incoming), address);
       }
     }
   }

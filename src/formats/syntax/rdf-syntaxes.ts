@@ -14,8 +14,11 @@ const PREFIXES = new Map<string, string>(Object.entries(namespaces).map(([prefix
 function bySubject(lines: string[]): Subjects {
   const subjects: Subjects = new Map();
   for (const [subject, predicate, object] of lines.map(toTriple)) {
-    if (!subjects.has(subject)) subjects.set(subject, new Map());
-    addTo(subjects.get(subject)!, predicate, object);
+    addTo(
+      subjects.getOrInsertComputed(subject, () => new Map()),
+      predicate,
+      object,
+    );
   }
   return subjects;
 }

@@ -14,8 +14,7 @@ import { boundOf, listOf } from "./list-calls.js";
 const lives = new WeakMap<Service, Live>();
 
 function liveOf({ service }: Call): Live {
-  if (!lives.has(service)) lives.set(service, new Live(service));
-  return lives.get(service)!;
+  return lives.getOrInsertComputed(service, () => new Live(service));
 }
 
 /** A browser cannot set the header on its first connection, and keeps the address on later ones. So the header wins. */

@@ -1,5 +1,5 @@
 import { givesVariant, type Name } from "../../authority/names.js";
-import { chunks, grouped } from "../../base/collections.js";
+import { chunks } from "../../base/collections.js";
 import { linesOf } from "../../rdf/description.js";
 import { iriOf, toTriple } from "../../rdf/terms.js";
 import { among } from "../../store/conditions.js";
@@ -27,7 +27,7 @@ export async function findNames(view: View, texts: readonly string[]): Promise<M
   for (const some of chunks(texts, 1000)) {
     const keys = some.map((text) => [textKey(view, text), identifierKey(view, text)]);
     const rows = await view.db.select(nameColumns).from(names).where(among(names.key, keys.flat()));
-    const byKey = grouped(await withLabelsResolved(view, rows), ({ key }) => key);
+    const byKey = Map.groupBy(await withLabelsResolved(view, rows), ({ key }) => key);
     for (const [index, text] of some.entries()) {
       const matches = keys[index]!.flatMap((key) => byKey.get(key) ?? []);
       if (matches.length > 0) found.set(text, matches);
@@ -44,7 +44,7 @@ export async function withLabelsResolved(view: View, found: FoundName[]): Promis
       .map(toTriple)
       .filter(([subject, predicate]) => subject === `<${iri}>` && givesVariant(predicate)),
   );
-  const byLabel = grouped(links, (link) => iriOf(link[2]));
+  const byLabel = Map.groupBy(links, (link) => iriOf(link[2]));
   return found.flatMap((name) =>
     name.kind === "label"
       ? (byLabel.get(name.iri) ?? []).map(([owner]) => ({ ...name, iri: iriOf(owner), kind: "variant" as const }))

@@ -1,6 +1,6 @@
 import { eq, sql } from "drizzle-orm";
 import { type Name, NAME_KINDS } from "../../authority/names.js";
-import { compareText, grouped } from "../../base/collections.js";
+import { compareText } from "../../base/collections.js";
 import { encodeIri } from "../../rdf/terms.js";
 import { startsWith } from "../../store/conditions.js";
 import { names, wordsOf } from "../../store/schema/names.js";
@@ -37,7 +37,7 @@ export async function search(view: View, text: string, page: number, size: numbe
     if (best.size > end) break;
     const found = await find(view, text);
     truncated ||= found.length === CANDIDATES;
-    for (const name of await withLabelsResolved(view, found)) if (!best.has(name.iri)) best.set(name.iri, name);
+    for (const name of await withLabelsResolved(view, found)) best.getOrInsert(name.iri, name);
   }
   const shown = [...best.values()].slice(start, end);
   const latest = await latestActivities(
@@ -45,7 +45,7 @@ export async function search(view: View, text: string, page: number, size: numbe
     shown.map(({ iri }) => iri),
   );
   const isRetired = ({ latest }: Hit): number => Number(latest.facet.status !== "active");
-  const hits = [...grouped(shown, ({ key }) => key).values()].flatMap((namesakes) =>
+  const hits = [...Map.groupBy(shown, ({ key }) => key).values()].flatMap((namesakes) =>
     namesakes
       .flatMap(({ iri, key: _, ...matched }) => (latest.has(iri) ? { latest: latest.get(iri)!, matched } : []))
       .sort((a, b) => isRetired(a) - isRetired(b)),

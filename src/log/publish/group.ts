@@ -44,8 +44,7 @@ const queues = new WeakMap<Store, Map<string, Waiting[]>>();
  */
 export function publishEdit(log: Log, name: string, edit: Edit, options: PublishOptions): Promise<Outcome> {
   if (options.dryRun || options.date) return publish(log, name, edit.propose, options);
-  if (!queues.has(log.store)) queues.set(log.store, new Map());
-  const byName = queues.get(log.store)!;
+  const byName = queues.getOrInsertComputed(log.store, () => new Map());
   return new Promise((answer) => {
     const waiting = { ...edit, options: { started: performance.now(), ...options }, answer };
     const queue = byName.get(name);

@@ -1,4 +1,3 @@
-import { grouped } from "../../base/collections.js";
 import { textHash } from "../../base/hash.js";
 import { entityTag } from "../../rdf/blank/skolem.js";
 import { toDocument } from "../../rdf/description.js";
@@ -67,7 +66,7 @@ export class Lookahead implements HeadReader {
   private async fetchByKey(keys: number[]): Promise<void> {
     const missing = keys.filter((key) => !this.byKey.has(key));
     if (missing.length === 0) return;
-    const found = grouped(await withKeys(this.view, missing), ({ key }) => key);
+    const found = Map.groupBy(await withKeys(this.view, missing), ({ key }) => key);
     for (const key of missing) this.byKey.set(key, found.get(key) ?? []);
   }
 }

@@ -23,7 +23,9 @@ export function searching<Result>(
   return ({ db, dataset }, { query, values, shape }) => {
     const all = { ...values, dataset: dataset.id };
     if (shape === undefined) return build(db, query()).execute(all);
-    if (!queries.has(shape)) queries.set(shape, query());
-    return statement(db, queries.get(shape)!).execute(all);
+    return statement(
+      db,
+      queries.getOrInsertComputed(shape, () => query()),
+    ).execute(all);
   };
 }

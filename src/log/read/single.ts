@@ -23,8 +23,7 @@ function together<Key, Row>(
   const loaders = new WeakMap<View, DataLoader<Key, Row>>();
   return (view, key) => {
     const load = async (keys: readonly Key[]): Promise<Row[]> => (await read(view, keys)).map(({ row }) => row);
-    if (!loaders.has(view)) loaders.set(view, new DataLoader(load, { cache: false, maxBatchSize: 16 }));
-    return loaders.get(view)!.load(key);
+    return loaders.getOrInsertComputed(view, () => new DataLoader(load, { cache: false, maxBatchSize: 16 })).load(key);
   };
 }
 

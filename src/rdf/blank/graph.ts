@@ -30,8 +30,7 @@ export function toGraph(lines: Iterable<string>, genidBase: string): BlankGraph 
   const nodes = new Map<string, BlankNode>();
   const end = (term: string): End => {
     if (!isNode(term, genidBase)) return term;
-    if (!nodes.has(term)) nodes.set(term, { outgoing: [], incoming: [], look: "", name: "" });
-    return nodes.get(term)!;
+    return nodes.getOrInsertComputed(term, () => ({ outgoing: [], incoming: [], look: "", name: "" }));
   };
   const edges = [...new Set(lines)].map((line) => {
     const [subject, predicate, object] = toTriple(line);

@@ -30,8 +30,10 @@ export class BlankNodeNamer {
 
     const tags = new Map<string, string>();
     for (const node of graph.nodes) {
-      if (!tags.has(node.owner!)) tags.set(node.owner!, entityTag(iriOf(node.owner!), this.genidBase));
-      node.name = this.skolem(tags.get(node.owner!)!, node);
+      node.name = this.skolem(
+        tags.getOrInsertComputed(node.owner!, () => entityTag(iriOf(node.owner!), this.genidBase)),
+        node,
+      );
     }
     return graph.edges.map(({ subject, predicate, object }) => [
       iriOf(ownerOf(subject)!),

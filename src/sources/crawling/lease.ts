@@ -13,7 +13,7 @@ const LEASED_UNTIL = sql`now() + interval '60 seconds'`;
 const held = new WeakMap<Store, Map<string, Lease>>();
 
 function leasesOf(store: Store): Map<string, Lease> {
-  return held.get(store) ?? held.set(store, new Map()).get(store)!;
+  return held.getOrInsertComputed(store, () => new Map());
 }
 
 /** Makes a change that voids the lease. A crawl of this process stops at once, and another when it finds that out. */

@@ -1,4 +1,3 @@
-import { grouped } from "../../base/collections.js";
 import type { Format } from "../../log/intake/formats.js";
 import { fileNameOf, formatByName } from "../sniff.js";
 
@@ -16,7 +15,7 @@ export function rankOf(address: string, format = formatByName(address.replace(/\
 
 /** Files that differ only by the name of their syntax hold the same data, and reading two would double its blank nodes. */
 export function withoutVariants(addresses: string[]): string[] {
-  const variants = grouped(new Set(addresses), stemOf).values();
+  const variants = Map.groupBy(new Set(addresses), stemOf).values();
   return [...variants].map((same) => same.reduce((best, next) => (rankOf(next) < rankOf(best) ? next : best)));
 }
 

@@ -56,8 +56,7 @@ export const atom: Source<AtomCursor> = {
   },
 
   async preview(crawl) {
-    const all: Changes[] = [];
-    for await (const changes of changesIn(crawl, feedOf(crawl))) all.push(changes);
+    const all = await Array.fromAsync(changesIn(crawl, feedOf(crawl)));
     const patches = all.flatMap((changes) => changes.patches);
     return {
       named: all.flatMap(({ notices }) => notices.map(({ iri }) => iri)),

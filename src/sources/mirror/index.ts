@@ -1,6 +1,5 @@
 import { Lexicon } from "../../authority/lexicon.js";
 import { settingsSchema } from "../../authority/settings.js";
-import { grouped } from "../../base/collections.js";
 import { sha256 } from "../../base/hash.js";
 import { Problem } from "../../base/problem.js";
 import { datasetOrNew, genidBaseOf, setSettings } from "../../log/datasets.js";
@@ -49,7 +48,7 @@ export const mirror: Source<MirrorState> = {
     };
     try {
       for await (const page of stage.activities(feed, place.sequence, upstream.head)) {
-        for (const [release, activities] of grouped(page, (activity) => activity.release)) {
+        for (const [release, activities] of Map.groupBy(page, (activity) => activity.release)) {
           if (copy && copy.release !== release) await publish(copy);
           if (copy?.release !== release)
             copy = new ReleaseCopy(crawl, feed, await contextOf(crawl), activities[0]!, place, !state.caughtUp);

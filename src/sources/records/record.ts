@@ -129,9 +129,7 @@ export async function readFetched(
 }
 
 async function heldWhole(answer: Answer): Promise<Answer> {
-  const chunks: Uint8Array[] = [];
-  for await (const chunk of answer.bytes) chunks.push(chunk);
-  return { ...answer, bytes: Readable.from(chunks) };
+  return { ...answer, bytes: Readable.from(await Array.fromAsync(answer.bytes)) };
 }
 
 function routeOf({ redirects, url }: Fetched): string {

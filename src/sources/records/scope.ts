@@ -24,7 +24,7 @@ export function isInScope(crawl: Crawl, iri: string): boolean {
 
 /** A successor is taken in from the same host, so that no record can send the harvest elsewhere. */
 export function nearSuccessor(crawl: Crawl): (iri: string, of: string) => Seed | undefined {
-  const hostOf = (iri: string): string => (URL.canParse(iri) ? new URL(iri).host : iri);
+  const hostOf = (iri: string): string => URL.parse(iri)?.host ?? iri;
   const isKept = (iri: string): boolean => isListed(crawl) || isInScope(crawl, iri);
   return (iri, of) => (hostOf(iri) === hostOf(of) && isKept(iri) ? { iri } : undefined);
 }

@@ -31,8 +31,7 @@ export class Plan {
 
   watch(watches: Watches): void {
     for (const [view, rows] of watches) {
-      if (!this.watches.has(view)) this.watches.set(view, new Spool());
-      for (const some of chunks(rows, BATCH)) this.watches.get(view)!.add(some);
+      for (const some of chunks(rows, BATCH)) this.watches.getOrInsertComputed(view, () => new Spool()).add(some);
     }
   }
 

@@ -1,5 +1,5 @@
 import { and, isNotNull, sql } from "drizzle-orm";
-import { addTo, chunks, grouped } from "../../base/collections.js";
+import { addTo, chunks } from "../../base/collections.js";
 import { limits } from "../../base/limits.js";
 import type { View } from "../../log/datasets.js";
 import { type Activity, readActivities } from "../../log/read/activities.js";
@@ -104,5 +104,5 @@ async function stepsFrom(views: View[], view: View, iris: string[], seen: number
   // One that is nowhere yet may still come, in any of the datasets, if it can be an entity at all.
   rest = rest.filter(([, iri]) => Buffer.byteLength(iri) <= limits.entityIriBytes);
   for (const home of views) for (const each of rest) await addStep(home, each);
-  return grouped(steps, ({ from }) => from);
+  return Map.groupBy(steps, ({ from }) => from);
 }

@@ -1,7 +1,6 @@
 import { headingOf } from "../../authority/headings.js";
 import { headingKey, withoutClosingMarks } from "../../authority/marc/heading-key.js";
 import type { NameKind } from "../../authority/names.js";
-import { grouped } from "../../base/collections.js";
 import type { View } from "../../log/datasets.js";
 import { findNames, type FoundName } from "../../log/names/find.js";
 import { currentOf } from "../../log/read/head.js";
@@ -115,7 +114,7 @@ export class Bearers {
     });
     // An entity that has its old heading back is found by both.
     bearers.sort((a, b) => a.rank - b.rank || Number(b.kind === "heading") - Number(a.kind === "heading"));
-    return [...grouped(bearers, ({ iri }) => iri).values()].map(([best]) => best!);
+    return [...Map.groupBy(bearers, ({ iri }) => iri).values()].map(([best]) => best!);
   }
 }
 

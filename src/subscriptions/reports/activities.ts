@@ -1,5 +1,4 @@
 import { sql } from "drizzle-orm";
-import { grouped } from "../../base/collections.js";
 import type { View } from "../../log/datasets.js";
 import { type Activity, readActivities, type Reading } from "../../log/read/activities.js";
 import { type List, lists, pendingEntries, positions, watches } from "../../store/schema/lists.js";
@@ -78,7 +77,7 @@ async function describe(part: Part, hits: Hit[], deltas: Reading["deltas"]): Pro
     hits.map(({ sequence }) => sequence),
     { deltas },
   );
-  const rows = grouped(
+  const rows = Map.groupBy(
     await watchesOf(
       position.listId,
       view,

@@ -1,6 +1,6 @@
 import type { MarcRecord } from "../../authority/marc/record.js";
 import { writeBinary } from "../../authority/marc/write.js";
-import { chunks, grouped } from "../../base/collections.js";
+import { chunks } from "../../base/collections.js";
 import { Problem } from "../../base/problem.js";
 import { type View, viewOf } from "../../log/datasets.js";
 import { readHistory } from "../../log/read/history.js";
@@ -13,7 +13,7 @@ import type { Report } from "./report.js";
 /** The authority records of a report's rows and their successors, as they stood at its end, in binary MARC. */
 export async function changedAuthorities(db: Database, { rows, until }: Report): Promise<Buffer> {
   const written: Buffer[] = [];
-  for (const [name, some] of grouped(rows, ({ dataset }) => dataset)) {
+  for (const [name, some] of Map.groupBy(rows, ({ dataset }) => dataset)) {
     const view = await viewOf(db, name);
     // Successors come first, so that a library system has them when it meets the deletion.
     const iris = new Set([...some.flatMap(({ successors }) => successors), ...some].map(({ iri }) => iri));
@@ -38,7 +38,7 @@ export async function changedAuthorities(db: Database, { rows, until }: Report):
 
 /** Whether any of a report's datasets came from MARC, judged by its first row. */
 export async function hasAuthorities(db: Database, { rows, until }: Report): Promise<boolean> {
-  for (const [name, [first]] of grouped(rows, ({ dataset }) => dataset)) {
+  for (const [name, [first]] of Map.groupBy(rows, ({ dataset }) => dataset)) {
     const [view, { iri }] = [await viewOf(db, name), first!];
     const description = (await descriptionsAt(view, [iri], until[name]!)).get(iri);
     if (description ? recordIn(iri, description) : await lastRecordOf(view, iri, until[name]!)) return true;

@@ -1,6 +1,5 @@
 import { and, eq, sql } from "drizzle-orm";
 import type { Detail } from "../../authority/detail.js";
-import { grouped } from "../../base/collections.js";
 import type { View } from "../../log/datasets.js";
 import { among } from "../../store/conditions.js";
 import { activities } from "../../store/schema/log.js";
@@ -24,7 +23,7 @@ export async function releasesOf(view: View, found: { state: State; change?: Net
     .from(activities)
     .where(and(eq(datasetId, view.dataset.id), among(iri, iris), withFacet(view, sql`renamed`)))
     .orderBy(sequence);
-  const renamings = grouped(rows, (row) => row.iri);
+  const renamings = Map.groupBy(rows, (row) => row.iri);
   return found.map((each) => {
     const { state, change } = each;
     const own = isEarlier(each) ? (renamings.get(state.iri) ?? []) : [];

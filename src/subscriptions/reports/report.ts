@@ -1,7 +1,6 @@
 /* The net change of each watched heading over a period. */
 import { and, gt, lte } from "drizzle-orm";
 import { LRUCache } from "lru-cache";
-import { grouped } from "../../base/collections.js";
 import { Problem } from "../../base/problem.js";
 import type { View } from "../../log/datasets.js";
 import { type List, watches, type Watch } from "../../store/schema/lists.js";
@@ -114,7 +113,7 @@ export async function reportOnEntries(
     for (const view of views) {
       const rows: Watch[] = [];
       for await (const some of plan.watches.get(view)?.batches() ?? []) rows.push(...some);
-      const byIri = grouped(rows, ({ iri }) => iri);
+      const byIri = Map.groupBy(rows, ({ iri }) => iri);
       shares.push({
         view,
         watched: [...byIri.keys()],

@@ -1,6 +1,6 @@
 import { and, eq } from "drizzle-orm";
 import { headingOf } from "../../authority/headings.js";
-import { compareText, grouped } from "../../base/collections.js";
+import { compareText } from "../../base/collections.js";
 import type { View } from "../../log/datasets.js";
 import { among } from "../../store/conditions.js";
 import type { Watch } from "../../store/schema/lists.js";
@@ -40,8 +40,8 @@ interface Finding {
 /** `moments` are where successors are looked for, the share's own dataset first. */
 export async function rowsOf(share: Share, moments: Moment[], all: boolean): Promise<ReportRow[]> {
   const { view } = share;
-  const hits = grouped(await readHits(share, share, all ? undefined : notable(view)), ({ iri }) => iri);
-  const outdated = grouped(share.outdated, ({ iri }) => iri);
+  const hits = Map.groupBy(await readHits(share, share, all ? undefined : notable(view)), ({ iri }) => iri);
+  const outdated = Map.groupBy(share.outdated, ({ iri }) => iri);
   const ends = [...hits.values()].flatMap((some) => [some[0]!.previous ?? some[0]!.sequence, some.at(-1)!.sequence]);
   const [states, latest, found] = await Promise.all([
     statesAfter(view, [...new Set(ends)]),
@@ -49,7 +49,7 @@ export async function rowsOf(share: Share, moments: Moment[], all: boolean): Pro
     share.watchesOf([...hits.keys()]),
   ]);
   const destinations = await Destinations.read(moments, [...states.values(), ...latest.values()]);
-  const watched = grouped(found, ({ iri }) => iri);
+  const watched = Map.groupBy(found, ({ iri }) => iri);
 
   const findings: Finding[] = [];
   const retiredInPeriod = new Set<string>();
@@ -69,7 +69,7 @@ export async function rowsOf(share: Share, moments: Moment[], all: boolean): Pro
     if (watches.length > 0 || some.some(({ ruled }) => ruled)) findings.push({ state, watches, change });
   }
   for (const [iri, state] of latest) {
-    for (const [heading, watches] of grouped(outdated.get(iri)!, (row) => row.heading)) {
+    for (const [heading, watches] of Map.groupBy(outdated.get(iri)!, (row) => row.heading)) {
       if (heading === null && retiredInPeriod.has(iri)) continue;
       findings.push({ state, watches, change: sinceListing(watches[0]!, state, destinations.from(state)) });
     }

@@ -3,7 +3,6 @@ import { headingOf } from "../../authority/headings.js";
 import { Iris } from "../../authority/marc/iris.js";
 import { labelOf } from "../../authority/marc/labels.js";
 import type { Field } from "../../authority/marc/record.js";
-import { grouped } from "../../base/collections.js";
 import type { View } from "../../log/datasets.js";
 import { descriptionsAt } from "../../log/read/states.js";
 import type { Description } from "../../rdf/description.js";
@@ -61,7 +60,7 @@ export async function judge(questions: Question[], matcher: Matcher, views: View
   const standings = await standingsOf(view, views, [...new Set(outdated.map(({ iri }) => iri))]);
   const targets = new Map([...standings].map(([iri, standing]) => [iri, targetOf(view, standing)]));
   const descriptions = new Map<string, Description>();
-  for (const [home, some] of grouped([...targets.values()], (target) => target?.home?.view)) {
+  for (const [home, some] of Map.groupBy([...targets.values()], (target) => target?.home?.view)) {
     const iris = some.flatMap((target) => target?.iri ?? []);
     for (const entry of home ? await descriptionsAt(home, iris, home.dataset.head) : []) descriptions.set(...entry);
   }

@@ -1,5 +1,5 @@
 /* Repoints RDF links whose targets have moved or were merged. */
-import { chunks, grouped } from "../../base/collections.js";
+import { chunks } from "../../base/collections.js";
 import type { View } from "../../log/datasets.js";
 import { rdfPatch, sparqlText } from "../../rdf/patch.js";
 import { inGraph, iriOf, iriTerm, isBlank, isIri, toLine, toTriple } from "../../rdf/terms.js";
@@ -47,7 +47,7 @@ export async function rewriteLinks(
     );
     return { line: toLine(subject, predicate!, object!), graph };
   };
-  const stale = grouped(statementsTo(successors.keys()).values(), hasBlankNode);
+  const stale = Map.groupBy(statementsTo(successors.keys()).values(), hasBlankNode);
   const [removed, unnamed] = [stale.get(false) ?? [], stale.get(true) ?? []];
   const present = statementsTo(new Set(successors.values()));
   const added = new Map(removed.map(repoint).map((statement) => [rowOf(statement), statement]));

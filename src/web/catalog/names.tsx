@@ -1,7 +1,6 @@
 /* Headings and record numbers, as the tables of a list show them. */
 import type { Child } from "hono/jsx";
 import { headingOf } from "../../authority/headings.js";
-import { grouped } from "../../base/collections.js";
 import { someOf } from "../../base/wording.js";
 import { Addresses } from "../../formats/addresses.js";
 import { viewOf } from "../../log/datasets.js";
@@ -25,7 +24,7 @@ export type Names = Map<string, Known>;
 
 export async function namesOf(db: Database, places: Place[]): Promise<Names> {
   const names: Names = new Map();
-  for (const [name, some] of grouped(places, ({ dataset }) => dataset))
+  for (const [name, some] of Map.groupBy(places, ({ dataset }) => dataset))
     names.set(name, await latestActivities(await viewOf(db, name), [...new Set(some.map(({ iri }) => iri))]));
   return names;
 }

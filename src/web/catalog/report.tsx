@@ -1,4 +1,3 @@
-import { grouped } from "../../base/collections.js";
 import { limits } from "../../base/limits.js";
 import { Problem } from "../../base/problem.js";
 import { counted, figure } from "../../base/wording.js";
@@ -59,7 +58,7 @@ async function changes(call: Call, at: Opened, report: Report): Promise<Html> {
   if (!isOpenWork) same.set("since", writeCursor(report.after));
   if (search.has("sinceRevision")) same.set("sinceRevision", search.get("sinceRevision")!);
   if (call.query.flag("all")) same.set("all", "true");
-  const byAction = grouped(report.rows, ({ action }) => action);
+  const byAction = Map.groupBy(report.rows, ({ action }) => action);
   const actions = (Object.keys(ACTIONS) as Action[]).filter((action) => byAction.has(action));
   const rows = actions.flatMap((action) => byAction.get(action)!);
   const pages = Math.ceil(rows.length / PER_PAGE);
@@ -83,7 +82,7 @@ async function changes(call: Call, at: Opened, report: Report): Promise<Html> {
         {download("csv", "CSV")}
         {(await hasAuthorities(db, report)) && download("mrc", "Authority records (MARC)")}
       </p>
-      {[...grouped(shown, ({ action }) => action)].map(([action, some]) => (
+      {[...Map.groupBy(shown, ({ action }) => action)].map(([action, some]) => (
         <>
           <h2>
             {ACTIONS[action][0]} ({figure(byAction.get(action)!.length)})

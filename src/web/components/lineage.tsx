@@ -1,4 +1,3 @@
-import { grouped } from "../../base/collections.js";
 import { type Lineage, type Relative, successorsOf } from "../../log/read/lineage.js";
 import { labelFor } from "../labels.js";
 import { type Html, useReader } from "../reader.js";
@@ -15,7 +14,7 @@ interface Box extends Relative {
 
 /** Generations from left to right, with an arrow from each entity to its successors. */
 export function LineageDrawing({ lineage: { relatives, truncated } }: { lineage: Lineage }): Html {
-  const columns = [...grouped(relatives, ({ generation }) => generation)].sort(([a], [b]) => a - b);
+  const columns = [...Map.groupBy(relatives, ({ generation }) => generation)].sort(([a], [b]) => a - b);
   const tallest = Math.max(...columns.map(([, column]) => column.length));
   const boxes = columns.flatMap(([, column], across) =>
     column.map((relative, down): Box => {

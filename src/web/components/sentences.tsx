@@ -1,5 +1,4 @@
 import type { ChangeKind } from "../../authority/kinds.js";
-import { grouped } from "../../base/collections.js";
 import type { View } from "../../log/datasets.js";
 import type { Activity } from "../../log/read/activities.js";
 import { latestActivities } from "../../log/read/latest.js";
@@ -160,7 +159,7 @@ export function Activities({
   const Day = `h${level}` as const;
   return (
     <>
-      {[...grouped(activities, ({ published }) => isoDay(published)).values()].map((ofDay) => (
+      {[...Map.groupBy(activities, ({ published }) => isoDay(published)).values()].map((ofDay) => (
         <>
           <Day class="day">
             <Time at={ofDay[0]!.published} />

@@ -1,6 +1,5 @@
 import type { Child } from "hono/jsx";
 import { headingOf } from "../../authority/headings.js";
-import { grouped } from "../../base/collections.js";
 import { iriOf, isIri, isLiteral, literalOf } from "../../rdf/terms.js";
 import type { Known } from "../labels.js";
 import { type Html, useReader, withQuery } from "../reader.js";
@@ -51,7 +50,7 @@ function Values({ rows, known, at }: Rows & { at?: number }): Html {
       ))}
     </ul>
   );
-  const [first, ...others] = grouped(rows, ({ after }) => isLiteral(after!) && literalOf(after!).language).values();
+  const [first, ...others] = Map.groupBy(rows, ({ after }) => isLiteral(after!) && literalOf(after!).language).values();
   if (rows.length === 1) return <Value row={rows[0]!} term={rows[0]!.after!} known={known} at={at} />;
   if (isRunIn || others.length < MOST_STACKED) return list(rows);
   return (

@@ -1,4 +1,4 @@
-import { compareText, grouped } from "../../base/collections.js";
+import { compareText } from "../../base/collections.js";
 import type { Call, Route } from "../../http/route.js";
 import { Facts, Scroller, Tabs } from "../components/blocks.js";
 import { Layout } from "../components/layout.js";
@@ -33,7 +33,7 @@ async function reference(call: Call, routes: Route[]): Promise<Response> {
   const entries = Object.entries(paths).flatMap(([path, operations]) =>
     Object.entries(operations).map(([method, operation]) => ({ ...operation, method: method.toUpperCase(), path })),
   );
-  const topics = [...grouped(entries, topicOf)].sort(([a], [b]) => compareText(a, b));
+  const topics = [...Map.groupBy(entries, topicOf)].sort(([a], [b]) => compareText(a, b));
   return sendPage(
     call,
     <Layout title="API reference" section="API" data={{ "OpenAPI 3.1": "?format=json" }}>

@@ -1,6 +1,6 @@
 import { type ChangeKind, kindOfPredicate } from "../../authority/kinds.js";
 import type { Lexicon } from "../../authority/lexicon.js";
-import { addTo, compareText, grouped } from "../../base/collections.js";
+import { addTo, compareText } from "../../base/collections.js";
 import { isNode } from "../../rdf/blank/skolem.js";
 import { named } from "../../rdf/namespaces.js";
 import { literalOf, literalTerm, objectOf, subjectOf, toLine, toTriple } from "../../rdf/terms.js";
@@ -15,8 +15,11 @@ const LIST_ITEM = "Item";
 export function graphOf(lines: string[], root: string): Graph {
   const graph: Graph = new Map();
   const add = (subject: string, predicate: string, object: string): void => {
-    if (!graph.has(subject)) graph.set(subject, new Map());
-    addTo(graph.get(subject)!, predicate, object);
+    addTo(
+      graph.getOrInsertComputed(subject, () => new Map()),
+      predicate,
+      object,
+    );
   };
   for (const [subject, predicate, object] of lines.map(toTriple)) {
     if (predicate !== MARC || object[0] !== '"') add(subject, predicate, object);
@@ -38,7 +41,7 @@ export function withChangedNodesApart(before: string[], after: string[], root: s
   const [was, is] = [new Set(before), new Set(after)];
   const differing = [...before.filter((line) => !is.has(line)), ...after.filter((line) => !was.has(line))];
   const changed = new Set(differing.map(subjectOf).filter(isInner));
-  const incoming = grouped(before, objectOf);
+  const incoming = Map.groupBy(before, objectOf);
   for (const node of changed) {
     for (const parent of incoming.get(node)?.map(subjectOf) ?? []) if (isInner(parent)) changed.add(parent);
   }

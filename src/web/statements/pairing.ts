@@ -1,5 +1,3 @@
-import { grouped } from "../../base/collections.js";
-
 export type Pair = [before: string | undefined, after: string | undefined];
 
 export interface Traits {
@@ -16,8 +14,8 @@ const LEAST_LIKENESS = 0.3;
 export function paired(removed: string[], added: string[], { kindOf, featuresOf }: Traits): Pair[] {
   const partners = new Map<string, string>();
   const taken = new Set<string>();
-  const addedByKind = grouped(removed.length > 0 ? added : [], kindOf);
-  for (const [kind, olds] of grouped(added.length > 0 ? removed : [], kindOf)) {
+  const addedByKind = Map.groupBy(removed.length > 0 ? added : [], kindOf);
+  for (const [kind, olds] of Map.groupBy(added.length > 0 ? removed : [], kindOf)) {
     const news = addedByKind.get(kind) ?? [];
     if (Math.max(olds.length, news.length) > MOST_WEIGHED) continue;
     const isOnly = olds.length === 1 && news.length === 1;
