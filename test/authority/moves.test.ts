@@ -1,4 +1,4 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { type Described, type Detected, MoveDetector } from "../../src/authority/moves/index.js";
 import { literalTerm, toLine } from "../../src/rdf/terms.js";
@@ -212,7 +212,7 @@ describe("a random file of people that moves while some come and go", () => {
     return { before: release(OLD, "comes"), after: release(NEW, "goes"), truth };
   });
 
-  test("gives no wrong move, and offers the right entity wherever it gives none", () => {
+  test("gives no wrong move, and offers the right entity wherever it gives none", async () => {
     const property = fc.property(releases, ({ before, after, truth }) => {
       const { moves, candidates } = detect(before, after);
       for (const [from, to] of moves) expect(to).toBe(truth.get(from));
@@ -220,15 +220,15 @@ describe("a random file of people that moves while some come and go", () => {
         if (fate === "moves" && !moves.has(iri)) expect(candidates.get(iri)).toContain(truth.get(iri));
       }
     });
-    fc.assert(property, { seed: 1, numRuns: 300 });
+    await fc.assert(property, { seed: 1, numRuns: 300 });
   });
 
-  test("gives the same result in any order", () => {
+  test("gives the same result in any order", async () => {
     const shuffle = (entities: (Described & { order: number })[]) =>
       entities.toSorted((a, b) => a.order - b.order).map((each) => ({ ...each, lines: each.lines.toReversed() }));
     const property = fc.property(releases, ({ before, after }) => {
       expect(detect(shuffle(before), shuffle(after))).toEqual(detect(before, after));
     });
-    fc.assert(property, { seed: 2, numRuns: 100 });
+    await fc.assert(property, { seed: 2, numRuns: 100 });
   });
 });

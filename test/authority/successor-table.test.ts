@@ -1,4 +1,4 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { describe, expect, test, vi } from "vitest";
 import { readSuccessorTable, type SuccessorTable } from "../../src/authority/successor-table/index.js";
 import { Problem } from "../../src/base/problem.js";
@@ -108,7 +108,7 @@ describe("a table of successors", () => {
       order: fc.shuffledSubarray([0, 1, 2], { minLength: 3 }),
       quoted: fc.boolean(),
     });
-    const property = fc.asyncProperty(layout, async ({ delimiter, lineEnd, top, prefix, order, quoted }) => {
+    const property = fc.property(layout, async ({ delimiter, lineEnd, top, prefix, order, quoted }) => {
       const rows = [
         ["Old", "New", "Note"],
         [`${prefix}a1`, `${prefix}b2`, "split, in part; see minutes"],

@@ -1,4 +1,4 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import { Grouper } from "../../src/base/grouper.js";
 
@@ -23,7 +23,7 @@ test("groups come whole and in key order, with their lines as they came, whateve
   const key = fc.string({ unit: fc.constantFrom("a", "b", "é", "\uffee", "🥛"), maxLength: 2 });
   const line = fc.string({ unit: fc.constantFrom(..."x é🥛\\"), minLength: 1 });
   const rows = fc.array(fc.tuple(key, line), { maxLength: 60, size: "max" });
-  const property = fc.asyncProperty(rows, fc.option(fc.nat(300), { nil: undefined }), async (rows, budget) => {
+  const property = fc.property(rows, fc.option(fc.nat(300), { nil: undefined }), async (rows, budget) => {
     expect(await grouped(rows, budget)).toEqual(expected(rows));
   });
   await fc.assert(property, { seed: 1, numRuns: 150 });

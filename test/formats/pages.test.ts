@@ -1,4 +1,4 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import { ACTIVITY_TYPES } from "../../src/authority/standing.js";
 import { PROFILES, toActivityStreams } from "../../src/formats/activitystreams/activity.js";
@@ -55,7 +55,7 @@ const rendering = fc.record({
   collapsed: fc.boolean(),
 });
 
-test("a page that is written through stencils has the bytes of its plain document", () => {
+test("a page that is written through stencils has the bytes of its plain document", async () => {
   const links = fc.record({ id: text, partOf: text, prev: sometimes(text), next: sometimes(text) });
   const property = fc.property(links, fc.array(activity), rendering, (links, items, rendering) => {
     const plain = toPage({ ...links, items: items.map((item) => toActivityStreams(item, rendering)) });
@@ -63,5 +63,5 @@ test("a page that is written through stencils has the bytes of its plain documen
       Buffer.from(JSON.stringify(plain)).toString("latin1"),
     );
   });
-  fc.assert(property, { seed: 20_270_105, numRuns: 200 });
+  await fc.assert(property, { seed: 20_270_105, numRuns: 200 });
 });

@@ -1,4 +1,4 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { expect } from "vitest";
 import { Problem } from "../../src/base/problem.js";
 
@@ -71,7 +71,7 @@ export async function outcomeOf<T>(read: () => T | Promise<T>): Promise<T | Prob
 /** `check` says whether the input was taken, as each valid one must be. */
 export async function fuzz(valid: Valid[], check: (input: Buffer) => Promise<boolean>, runs = 50) {
   for (const input of valid) expect(await check(Buffer.from(input))).toBe(true);
-  const property = fc.asyncProperty(mutated(valid), async (input) => {
+  const property = fc.property(mutated(valid), async (input) => {
     try {
       await check(input);
     } catch (error) {

@@ -1,4 +1,4 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import { Dump } from "../../src/rdf/dump.js";
 import {
@@ -41,7 +41,7 @@ const tangle = fc.uniqueArray(
 const anyGraph = fc.oneof(graph, tangle);
 
 test("naming keeps the graph, with each triple in one entity", async () => {
-  const property = fc.asyncProperty(anyGraph, async (lines) => {
+  const property = fc.property(anyGraph, async (lines) => {
     const named = linesOf(await entitiesOf(lines));
     expect(named).toHaveLength(lines.length);
     expect(named.flatMap(termsOf).filter((term) => term.startsWith("_:"))).toEqual([]);
@@ -51,21 +51,16 @@ test("naming keeps the graph, with each triple in one entity", async () => {
 });
 
 test("names depend on neither labels, order, repeats, earlier naming nor the memory at hand", async () => {
-  const property = fc.asyncProperty(
-    anyGraph,
-    fc.nat(),
-    fc.integer({ min: 0, max: 2000 }),
-    async (lines, seed, budget) => {
-      const entities = await entitiesOf(lines);
-      expect(await entitiesOf(disguised(lines, seed))).toEqual(entities);
-      expect([...(await entitiesOf(linesOf(entities), budget))]).toEqual([...entities]);
-    },
-  );
+  const property = fc.property(anyGraph, fc.nat(), fc.integer({ min: 0, max: 2000 }), async (lines, seed, budget) => {
+    const entities = await entitiesOf(lines);
+    expect(await entitiesOf(disguised(lines, seed))).toEqual(entities);
+    expect([...(await entitiesOf(linesOf(entities), budget))]).toEqual([...entities]);
+  });
   await fc.assert(property, runs(2, 200));
 });
 
 test("a node belongs to the least IRI that reaches it, or else to a node that does", async () => {
-  const property = fc.asyncProperty(anyGraph, async (lines) => {
+  const property = fc.property(anyGraph, async (lines) => {
     const entities = await entitiesOf(lines);
     const named = linesOf(entities);
     const under = (iri: string) => {
@@ -89,7 +84,7 @@ test("a node belongs to the least IRI that reaches it, or else to a node that do
 });
 
 test("omitted lines leave no trace, not even in a name", async () => {
-  const property = fc.asyncProperty(graph, async (lines) => {
+  const property = fc.property(graph, async (lines) => {
     const without = pruned(lines, ([, predicate]) => predicate === Q);
     expect(await entitiesOf(lines, undefined, (line) => termsOf(line)[1] === Q)).toEqual(await entitiesOf(without));
   });

@@ -1,5 +1,5 @@
 import { gzipSync } from "node:zlib";
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { describe, expect, test, vi } from "vitest";
 import { limits } from "../../src/base/limits.js";
 import { Problem } from "../../src/base/problem.js";
@@ -276,7 +276,7 @@ test("lines that skip the parser read as they would through it", async () => {
   const syntaxes = fc.constantFrom<Syntax>("ntriples", "nquads");
 
   await fc.assert(
-    fc.asyncProperty(syntaxes, fc.array(line, { minLength: 1, maxLength: 3 }), async (syntax, lines) => {
+    fc.property(syntaxes, fc.array(line, { minLength: 1, maxLength: 3 }), async (syntax, lines) => {
       const outcome = (indent: string) =>
         read(syntax, lines.map((line) => indent + line).join("\n")).catch(
           (error: Error) => error.message.split(":")[0],

@@ -1,4 +1,4 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import { linesIn } from "../../src/base/lines.js";
 import type { Run } from "../../src/rdf/read/canonical.js";
@@ -35,7 +35,7 @@ test("taking runs as bytes gives the lines, or the error, that the parser alone 
   const file = fc
     .array(line, { maxLength: 25, size: "max" })
     .map((lines) => Buffer.concat(lines.map((each) => Buffer.from(each))));
-  const property = fc.asyncProperty(file, fc.integer({ min: 20, max: 600 }), async (bytes, chunkSize) => {
+  const property = fc.property(file, fc.integer({ min: 20, max: 600 }), async (bytes, chunkSize) => {
     const runs: Run[] = [];
     const sifted = read("ntriples", bytes, { chunkSize, onRun: (run) => runs.push(run) });
     const together = sifted.then(({ lines }) => [...lines, ...runs.flatMap((run) => linesIn(run.bytes))]);

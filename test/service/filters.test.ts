@@ -1,4 +1,4 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { beforeAll, expect, test } from "vitest";
 import { type Item, pagesOf, targetsOf, told } from "../support/feeds.js";
 import { EX, useService } from "../support/service.js";
@@ -22,7 +22,7 @@ let history: Item[];
 
 beforeAll(async () => {
   await dataset().configure({ detectMoves: false });
-  const states = fc.sample(state, { seed: SEED, numRuns: NAMES.length * DATES.length, unbiased: true });
+  const states = await fc.sample(state, { seed: SEED, numRuns: NAMES.length * DATES.length, plugins: [fc.unbiased()] });
   for (const date of DATES) {
     const lines = NAMES.map((name) => {
       const { fate, label, type, note } = states.pop()!;
@@ -81,7 +81,7 @@ function collapsed(items: Item[]): Item {
 }
 
 test("a filtered history is the complete one, sifted, from either end", async () => {
-  const property = fc.asyncProperty(filters, async (filter) => {
+  const property = fc.property(filters, async (filter) => {
     const expected = history.filter((item) => inRange(item, filter) && matches(item, filter));
     const entry = await dataset().json("/history", queryOf(filter));
     const [forwards, backwards] = [await pagesOf(entry), (await pagesOf(entry, true)).reverse()];
@@ -96,7 +96,7 @@ test("a filtered history is the complete one, sifted, from either end", async ()
 
 test("recent is the range collapsed by entity, then sifted", async () => {
   const essence = (item: Item) => [item.sequence, item.type, targetsOf(item), item.oldHeadings];
-  const property = fc.asyncProperty(filters, async (filter) => {
+  const property = fc.property(filters, async (filter) => {
     const range = history.filter((item) => inRange(item, filter));
     const expected = [...new Set(range.map((item) => item.object.id))]
       .map((iri) => collapsed(range.filter((item) => item.object.id === iri)))
@@ -129,7 +129,7 @@ test("one activity, patch or description is what the verbose history says", asyn
   };
   // Requests that arrive together are read together.
   const crowds = fc.array(fc.tuple(fc.constantFrom(...verbose), fc.nat(300)), { minLength: 1 });
-  const property = fc.asyncProperty(crowds, async (crowd) => void (await Promise.all(crowd.map(check))));
+  const property = fc.property(crowds, async (crowd) => void (await Promise.all(crowd.map(check))));
   await fc.assert(property, { seed: SEED, numRuns: 8, endOnFailure: true });
 });
 
@@ -143,14 +143,14 @@ test("prefixes find their clusters, near or far", async () => {
   const all = await other.walk();
   const sequences = (items: Item[]) => items.map((item) => item.sequence);
   const stems = fc.subarray(["a10", "b", "c", "d4"], { minLength: 1, maxLength: 2 });
-  const property = fc.asyncProperty(stems, fc.nat(1200), async (stems, since) => {
+  const property = fc.property(stems, fc.nat(1200), async (stems, since) => {
     const query = `since=${since}${stems.map((stem) => `&prefix=${EX}${stem}`).join("")}`;
     const range = all.slice(since).filter(({ object }) => stems.some((stem) => object.id.startsWith(EX + stem)));
     const latest = range.filter((item) => item === range.findLast(({ object }) => object.id === item.object.id));
     expect(sequences(await other.walk(`/history?${query}`))).toEqual(sequences(range));
     expect(sequences(await other.walk(`/recent?${query}`))).toEqual(sequences(latest).reverse());
   });
-  await fc.assert(property, { seed: SEED, numRuns: 8, endOnFailure: true, unbiased: true });
+  await fc.assert(property, { seed: SEED, numRuns: 8, endOnFailure: true, plugins: [fc.unbiased()] });
 });
 
 test("a filter that is given twice matches either value", async () => {

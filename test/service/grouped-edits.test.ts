@@ -1,5 +1,5 @@
 import { eq, sql } from "drizzle-orm";
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import { Problem } from "../../src/base/problem.js";
 import { toResult } from "../../src/formats/outcome.js";
@@ -107,7 +107,7 @@ async function commitsOf(name: string) {
 test("edits in groups give the answers and the rows that they give one by one", async () => {
   let [count, saved] = [0, 0];
   const wishes = fc.array(wish, { minLength: 20, maxLength: 25 });
-  const property = fc.asyncProperty(graph, wishes, async (lines, wishes) => {
+  const property = fc.property(graph, wishes, async (lines, wishes) => {
     const [single, grouped] = [`single-${++count}`, `grouped-${count}`];
     service.now = clock();
     for (const name of [single, grouped]) expect((await sendDump(service.dataset(name), lines)).status).toBe(201);

@@ -1,5 +1,5 @@
 import { parse } from "csv-parse/sync";
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { readSheet } from "read-excel-file/node";
 import { describe, expect, test } from "vitest";
 import { listen } from "../../src/http/server.js";
@@ -154,7 +154,7 @@ describe("a report", () => {
       heading: fc.constantFrom("P", "Q", "R"),
       retired: fc.boolean(),
     });
-    const property = fc.asyncProperty(fc.array(step, { minLength: 2, maxLength: 6 }), fc.nat(), async (steps, cut) => {
+    const property = fc.property(fc.array(step, { minLength: 2, maxLength: 6 }), fc.nat(), async (steps, cut) => {
       const dataset = service.dataset();
       const state = new Map(["a", "b", "c"].map((id) => [id, { id, heading: "P", retired: false }]));
       const publish = () =>

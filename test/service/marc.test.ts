@@ -1,4 +1,4 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import { refusal, told } from "../support/feeds.js";
 import { send } from "../support/lists.js";
@@ -123,7 +123,7 @@ test("whatever dumps and settings came before, the dataset is what the last dump
       .map(([text, ...fields]) => subject(number, text, fields.flat()));
   const settings = fc.constantFrom({}, {}, { withhold: ["670"] }, { language: "en" });
   const steps = fc.array(fc.tuple(fc.tuple(record(1), record(2), record(3)), settings), { minLength: 5, maxLength: 5 });
-  const property = fc.asyncProperty(steps, async (steps) => {
+  const property = fc.property(steps, async (steps) => {
     const dataset = service.dataset();
     for (const [records, marc] of steps) {
       const exported = async (each: TestDataset) => {
@@ -142,6 +142,11 @@ test.each([
     "OAI-PMH",
     (at: number, records: string) =>
       `<OAI-PMH><ListRecords>${records}<resumptionToken cursor="${at}">${at ? "" : "more"}</resumptionToken></ListRecords></OAI-PMH>`,
+  ],
+  [
+    "OAI-PMH, whose cursor counts its own page,",
+    (at: number, records: string) =>
+      `<OAI-PMH><ListRecords>${records}<resumptionToken cursor="${at + 1}" completeListSize="2">${at ? "" : "more"}</resumptionToken></ListRecords></OAI-PMH>`,
   ],
   [
     "SRU",

@@ -1,4 +1,4 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { beforeAll, describe, expect, test } from "vitest";
 import { expand } from "../../src/rdf/namespaces.js";
 import { childrenOf, readXmlTree } from "../../src/rdf/read/xml-tree.js";
@@ -91,7 +91,7 @@ describe.skipIf(!hasFeedparser)("Atom", () => {
     await dataset.configure({ title: "Bell \u0007" });
     const beyondXml = String.raw`<${EX}x> <${expand("skos:prefLabel")}> "a\u0001 ]]> \uFFFE" .
       <${EX}x> <${EX}p> "left"@ar--rtl .`;
-    for (const lines of [...fc.sample(graph, { seed: 7, numRuns: 8 }), [beyondXml]])
+    for (const lines of [...(await fc.sample(graph, { seed: 7, numRuns: 8 })), [beyondXml]])
       await dataset.publish(lines.join("\n"), { allowShrink: true });
     await dataset.edit({ op: "notice", iri: `${EX}x` });
     const { digest, head } = await dataset.json();

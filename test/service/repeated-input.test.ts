@@ -1,4 +1,4 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import { EX, succeeded, useService } from "../support/service.js";
 import { runs, sendDump } from "./promises/histories.js";
@@ -12,7 +12,7 @@ test("whatever order and repeats earlier dumps and edits had, the dataset is the
   });
   const dumps = fc.array(fc.array(line, { minLength: 1, maxLength: 5 }), { minLength: 3, maxLength: 3 });
   const steps = fc.array(fc.constantFrom(0, 1, 2, "edit" as const), { minLength: 8, maxLength: 8 });
-  const property = fc.asyncProperty(dumps, steps, async (dumps, steps) => {
+  const property = fc.property(dumps, steps, async (dumps, steps) => {
     const dataset = service.dataset();
     for (const step of steps) {
       if (step === "edit") {
@@ -31,7 +31,10 @@ test("a dump deletes just the entities that it lacks, however their names sort",
   const dataset = service.dataset();
   const names = Array.from({ length: 2400 }, (_, index) => `${["a", "\uffee", "🥛"][index % 3]}${index}`);
   let before: string[] = [];
-  for (const kept of fc.sample(fc.subarray(names, { minLength: 2100, maxLength: 2300 }), { seed: 4, numRuns: 3 })) {
+  for (const kept of await fc.sample(fc.subarray(names, { minLength: 2100, maxLength: 2300 }), {
+    seed: 4,
+    numRuns: 3,
+  })) {
     const lines = kept.map((name) => `<${EX}${name}> <${EX}p> "${name}" .`);
     const { counts } = await dataset.publish(lines.join("\n"), { format: "ntriples", allowShrink: true });
     const [had, has] = [new Set(before), new Set(kept)];

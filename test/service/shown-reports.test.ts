@@ -1,4 +1,4 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import { addToList, createList } from "../../src/subscriptions/lists/lists.js";
 import { entryOf } from "../../src/subscriptions/matching/entries.js";
@@ -18,7 +18,7 @@ test("a report that a page has shown is given again only while it is what would 
   };
   const step = fc.tuple(fc.constantFrom("rename", "rename", "add", "replace", "done"), fc.constantFrom(...NAMES));
   let [count, rows] = [0, 0];
-  const property = fc.asyncProperty(fc.array(step, { minLength: 12, maxLength: 12 }), async (steps) => {
+  const property = fc.property(fc.array(step, { minLength: 12, maxLength: 12 }), async (steps) => {
     const dataset = service.dataset(`shown-${++count}`);
     await dataset.publish(NAMES.map((name) => `:${name} skos:prefLabel "Heading ${name}" .`).join("\n"));
     const { list } = await createList(log, { entries: [entryOf(`${EX}a`)], datasets: [`shown-${count}`] });

@@ -1,5 +1,5 @@
 import { eq } from "drizzle-orm";
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { createApp } from "../../src/http/app.js";
 import { createOutbound } from "../../src/net/client.js";
@@ -86,7 +86,7 @@ const scenario = fc.record({
 });
 
 test("results agree with evaluating every step afresh, through lateness, restarts and racing servers", async () => {
-  const property = fc.asyncProperty(scenario, async ({ onDataset, lateness, shapes, operator, query, events }) => {
+  const property = fc.property(scenario, async ({ onDataset, lateness, shapes, operator, query, events }) => {
     now = START;
     const name = `s${++count}`;
     const stream = onDataset ? `/datasets/${name}/stream` : `/streams/${name}`;

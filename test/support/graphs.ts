@@ -1,6 +1,6 @@
 import { createHash } from "node:crypto";
 import { createRequire } from "node:module";
-import fc from "fast-check";
+import * as fc from "fast-check";
 
 /* Random graphs, and ways to judge them that share no code with the product. */
 

@@ -7,7 +7,7 @@ import { limits } from "../../base/limits.js";
 import { Problem } from "../../base/problem.js";
 import { problemAt, tooLong } from "../../rdf/read/failure.js";
 import { tooDeep } from "../../rdf/read/nesting.js";
-import type { Pages } from "./pages.js";
+import type { Page, Pages } from "./pages.js";
 import { DELIMITER, type Field, flawOf, isRetired, NO_RECORD, type Reading, type Span } from "./record.js";
 
 /** An open `record` element. */
@@ -66,7 +66,7 @@ class Collector {
   private data = "";
   private fieldStart = 0;
   private sawRecord = false;
-  private readonly page = { token: "", cursor: 0, records: 0, numberOfRecords: 0 };
+  private readonly page: Page = { token: "", cursor: 0, records: 0, completeListSize: NaN, numberOfRecords: 0 };
 
   constructor(
     private readonly name: string,
@@ -100,7 +100,7 @@ class Collector {
   close({ attributes }: SaxesTagPlain, position: number): void {
     const element = this.path.pop() ?? "";
     const draft = this.drafts.at(-1);
-    if (!draft) this.notePage(element, attributes.cursor);
+    if (!draft) this.notePage(element, attributes);
     if (!draft) return this.closeEnvelope(element, attributes.code);
     const { tag = "", code = "" } = attributes;
     switch (element) {
@@ -146,12 +146,17 @@ class Collector {
     }
   }
 
-  private notePage(element: string, cursor?: string): void {
+  private notePage(element: string, { cursor, completeListSize }: Record<string, string>): void {
     const { page, pages, name } = this;
-    if (element === "resumptionToken") [page.token, page.cursor] = [this.text.trim(), Number(cursor)];
+    if (element === "resumptionToken")
+      Object.assign(page, {
+        token: this.text.trim(),
+        cursor: Number(cursor),
+        completeListSize: Number(completeListSize),
+      });
     else if (element === "numberOfRecords") page.numberOfRecords = Number(this.text);
-    else if (element === "OAI-PMH") pages?.addOai(name, page.token, page.cursor);
-    else if (element === "searchRetrieveResponse") pages?.addSru(name, page.records, page.numberOfRecords);
+    else if (element === "OAI-PMH") pages?.addOai(name, page);
+    else if (element === "searchRetrieveResponse") pages?.addSru(name, page);
   }
 
   /** A server's error must not read as a file with no records. */

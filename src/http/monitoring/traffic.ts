@@ -1,6 +1,6 @@
 import type { IncomingMessage, ServerResponse } from "node:http";
 import type { MiddlewareHandler } from "hono";
-import { routePath } from "hono/route";
+import { matchedRoutes } from "hono/route";
 import { Counter, Histogram, Registry } from "prom-client";
 import { DATASET_NAME } from "../../log/datasets.js";
 import type { Service } from "../service.js";
@@ -39,14 +39,15 @@ export class Traffic {
     return async (http, next) => {
       const started = performance.now();
       await next();
-      const [milliseconds, { status }, path] = [performance.now() - started, http.res, routePath(http)];
+      const [milliseconds, { status }] = [performance.now() - started, http.res];
+      const path = matchedRoutes(http).find(({ method }) => method !== "ALL")?.path ?? "/*";
       const route = path.startsWith(`${root}/`) ? path.slice(root.length) : path;
       // A request that met no route may have any method.
       const method = route === "/*" && http.req.method !== "OPTIONS" ? "*" : http.req.method;
       this.answers.inc({ method, route, status });
       this.times.observe({ method, route }, milliseconds / 1000);
 
-      const name = status < 400 ? http.req.param("dataset") : undefined;
+      const name = status < 400 ? http.req.path.split("/")[path.split("/").indexOf(":dataset")] : undefined;
       const dataset = name && DATASET_NAME.test(name) ? name : undefined;
       const fields = { method, route, dataset, status, ms: Math.round(milliseconds), by: http.get("by") };
       journal?.[levelOf(method, status)](fields, "request");

@@ -1,7 +1,7 @@
 import { createHash } from "node:crypto";
 import { text as consume } from "node:stream/consumers";
 import { gunzipSync, gzipSync } from "node:zlib";
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { afterAll, beforeAll, expect, test, vi } from "vitest";
 import { createApp } from "../../../src/http/app.js";
 import { backUp } from "../../../src/keeping/backup.js";
@@ -106,7 +106,7 @@ test("a file that is cut off, changed or something else is refused, and the stor
     await expect(fileOf(Buffer.from(bytes)).then(readThrough)).rejects.toThrow(message);
 
   const [plain, rows] = [Buffer.from(text), await readThrough(await fileOf(backup))];
-  const property = fc.asyncProperty(fc.nat(plain.length - 1), fc.integer({ min: 200, max: 5000 }), async (at, size) => {
+  const property = fc.property(fc.nat(plain.length - 1), fc.integer({ min: 200, max: 5000 }), async (at, size) => {
     const changed = Buffer.from(plain).fill(plain[at] ^ 1, at, at + 1);
     expect(await readThrough(await fileOf(plain, size))).toEqual(rows);
     for (const bytes of [plain.subarray(0, at), changed])

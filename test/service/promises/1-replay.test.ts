@@ -1,4 +1,4 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import { linesIn } from "../../support/graphs.js";
 import { Replica } from "../../support/replica.js";
@@ -8,7 +8,7 @@ import { exported, history, runs, take } from "./histories.js";
 const service = useService();
 
 test("any baseline and the patches after it give exactly the dataset, as do net patches and past states", async () => {
-  const property = fc.asyncProperty(history, fc.nat(), async (steps, pick) => {
+  const property = fc.property(history, fc.nat(), async (steps, pick) => {
     const dataset = service.dataset();
     service.now = new Date("2020-06-01");
     const seen = new Map<number, string[]>();

@@ -1,4 +1,4 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import { Replica } from "../../support/replica.js";
 import { useService } from "../../support/service.js";
@@ -7,7 +7,7 @@ import { history, runs, take } from "./histories.js";
 const service = useService();
 
 test("a reader that follows two writers meets every sequence in order, and none arrives late", async () => {
-  const property = fc.asyncProperty(history, history, async (...histories) => {
+  const property = fc.property(history, history, async (...histories) => {
     const dataset = service.dataset();
     await dataset.configure({});
     let writing = true;

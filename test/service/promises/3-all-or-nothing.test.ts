@@ -3,7 +3,7 @@ import { request } from "node:http";
 import { connect } from "node:net";
 import { setTimeout } from "node:timers/promises";
 import { gzipSync } from "node:zlib";
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import { graph, LABEL } from "../../support/graphs.js";
 import { EX, OWNER, succeeded, type TestDataset, useService } from "../../support/service.js";
@@ -21,7 +21,7 @@ async function stateOf(dataset: TestDataset) {
 }
 
 test("input that goes bad at any point publishes nothing, and uses up no sequence", async () => {
-  const property = fc.asyncProperty(history, graph, fc.nat(), async (steps, lines, place) => {
+  const property = fc.property(history, graph, fc.nat(), async (steps, lines, place) => {
     const dataset = service.dataset();
     for (const step of steps) await take(dataset, step, service);
     const before = await stateOf(dataset);
@@ -52,7 +52,9 @@ test.each([
   const dataset = service.dataset();
   await succeeded(sendDump(dataset, version(0, 5)));
   const before = await stateOf(dataset);
-  for (const [index, count] of fc.sample(fc.integer({ min: 1, max: 4000 }), { seed: 33, numRuns: 4 }).entries()) {
+  for (const [index, count] of (
+    await fc.sample(fc.integer({ min: 1, max: 4000 }), { seed: 33, numRuns: 4 })
+  ).entries()) {
     const sent = `${start}${version(1, count).join("\n")}\n${end}`;
     const length = index % 2 ? { "content-length": sent.length + 100 } : {};
     const headers = { authorization: `Bearer ${OWNER}`, "content-type": type, ...length };

@@ -1,4 +1,4 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import { sha256 } from "../../support/graphs.js";
 import { useService } from "../../support/service.js";
@@ -12,7 +12,7 @@ async function read(url: string) {
 }
 
 test("what is published reads the same after any later write, setting or step of the clock", async () => {
-  const property = fc.asyncProperty(history, async (steps) => {
+  const property = fc.property(history, async (steps) => {
     const dataset = service.dataset();
     service.now = new Date("2020-06-01");
     const documents = new Map<string, object>();

@@ -1,4 +1,4 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import { disguised, graph } from "../../support/graphs.js";
 import { Replica } from "../../support/replica.js";
@@ -12,7 +12,7 @@ async function expectNothing(request: Promise<Response>, what: string) {
 }
 
 test("after any write, the dataset's own graph publishes nothing, however it is written", async () => {
-  const property = fc.asyncProperty(history, fc.nat(), async (steps, seed) => {
+  const property = fc.property(history, fc.nat(), async (steps, seed) => {
     const dataset = service.dataset();
     const withheld = ({ kind, ...step }: (typeof steps)[number]) =>
       kind === "settings" && "settings" in step && step.settings.withhold?.length;
@@ -36,7 +36,7 @@ test("after any write, the dataset's own graph publishes nothing, however it is 
 });
 
 test("with a predicate withheld, neither the source nor the baseline publishes anything again", async () => {
-  const property = fc.asyncProperty(graph, fc.nat(), async (lines, seed) => {
+  const property = fc.property(graph, fc.nat(), async (lines, seed) => {
     const dataset = service.dataset();
     await dataset.configure({ withhold: ["https://example.org/q"] });
     await succeeded(sendDump(dataset, lines));
@@ -47,7 +47,7 @@ test("with a predicate withheld, neither the source nor the baseline publishes a
 });
 
 test("a partial release that is sent again publishes nothing", async () => {
-  const property = fc.asyncProperty(graph, fc.nat(), async (lines, seed) => {
+  const property = fc.property(graph, fc.nat(), async (lines, seed) => {
     const dataset = service.dataset();
     await succeeded(sendDump(dataset, lines, "&partial"));
     await expectNothing(sendDump(dataset, disguised(lines, seed), "&partial"), "the second time");

@@ -1,4 +1,4 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import { canonicalForm, graph, isNode, LABEL, name, pruned, reached, termsOf } from "../../support/graphs.js";
 import { succeeded, useService } from "../../support/service.js";
@@ -29,7 +29,7 @@ function expected(before: string[], step: Step, withheld: string[]) {
 }
 
 test("every write leaves the graph that it should, under the names that a first release would give", async () => {
-  const property = fc.asyncProperty(history, async (steps) => {
+  const property = fc.property(history, async (steps) => {
     const [dataset, fresh] = [service.dataset(), service.dataset()];
     const byRelease: string[][] = [[]];
     for (const step of steps) {
@@ -52,7 +52,7 @@ test("every write leaves the graph that it should, under the names that a first 
 });
 
 test("an edit elsewhere in an entity renames none of its blank nodes", async () => {
-  const property = fc.asyncProperty(graph, name, async (lines, iri) => {
+  const property = fc.property(graph, name, async (lines, iri) => {
     const dataset = service.dataset();
     await succeeded(sendDump(dataset, lines));
     const before = await exported(dataset);

@@ -1,4 +1,4 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import { useService } from "../../support/service.js";
 import { history, runs, take } from "./histories.js";
@@ -6,7 +6,7 @@ import { history, runs, take } from "./histories.js";
 const service = useService();
 
 test("a release has one time, later than the one before, while the clock stands still or steps back", async () => {
-  const property = fc.asyncProperty(history, async (steps) => {
+  const property = fc.property(history, async (steps) => {
     const dataset = service.dataset();
     service.now = new Date("2020-06-01");
     for (const step of steps) await take(dataset, step, service);

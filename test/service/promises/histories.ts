@@ -1,4 +1,4 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { expect } from "vitest";
 import { description, GENID, graph, isNode, linesIn, name, NAMES, PREDICATES, termsOf } from "../../support/graphs.js";
 import type { TestDataset } from "../../support/service.js";
