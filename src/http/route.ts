@@ -37,6 +37,8 @@ const views = new Gathering<View>();
 /** One request. */
 export class Call {
   readonly query: Parameters;
+  /** The parts of the path, taken at once: Hono forgets them when the handler returns, and a stream reads on. */
+  readonly path: Record<string, string | undefined>;
   readonly started = performance.now();
   /** Who was admitted, where a token is needed. */
   bearer?: Bearer;
@@ -48,10 +50,11 @@ export class Call {
     readonly http: Context,
   ) {
     this.query = new Parameters(new URL(http.req.url).searchParams);
+    this.path = http.req.param();
   }
 
   get datasetName(): string {
-    return this.http.req.param("dataset") ?? "";
+    return this.path.dataset ?? "";
   }
 
   get addresses(): Addresses {
@@ -69,7 +72,7 @@ export class Call {
 
   /** A number in the path. Anything else there names nothing. */
   pathNumber(name: string): number {
-    const text = this.http.req.param(name) ?? "";
+    const text = this.path[name] ?? "";
     if (!/^\d{1,15}$/.test(text)) throw new Problem(`“${text}” is no ${name}: that is a whole number.`, 404);
     return Number(text);
   }

@@ -37,7 +37,7 @@ async function list(call: Call): Promise<Response> {
 
 async function download(call: Call): Promise<Response> {
   const view = await call.view();
-  const [, sequence] = /^(\d{1,15})\.nt\.gz$/.exec(call.http.req.param("file") ?? "") ?? [];
+  const [, sequence] = /^(\d{1,15})\.nt\.gz$/.exec(call.path.file ?? "") ?? [];
   if (!sequence) throw new Problem("A baseline's file is named by its sequence, as in 4711.nt.gz.", 404);
   const file = await findFile(view, Number(sequence));
   const etag = `"${file.sha256}"`;

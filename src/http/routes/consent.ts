@@ -20,7 +20,7 @@ async function opened(
   call: Call,
   kind: "confirmKey" | "unsubscribeKey",
 ): Promise<[Subscription, changes: string, url: string]> {
-  const subscription = await openSubscription(call.service, kind, call.http.req.param("key")!);
+  const subscription = await openSubscription(call.service, kind, call.path.key!);
   const { title, url } = await subjectOf(postOf(call.service), subscription);
   return [subscription, `changes in “${title}”`, url];
 }

@@ -35,7 +35,7 @@ export function saveAs(name: string): Record<string, string> {
 }
 
 export function listOf(call: Call): Promise<{ list: List; manages: boolean }> {
-  return openList(call.service.store.db, call.http.req.param("key") ?? "");
+  return openList(call.service.store.db, call.path.key ?? "");
 }
 
 export async function managedList(call: Call): Promise<List> {

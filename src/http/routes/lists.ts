@@ -101,7 +101,7 @@ async function describe(call: Call, list: List, key: string): Promise<object> {
 }
 
 export async function sendStatus(call: Call): Promise<Response> {
-  return sendJson(call, await describe(call, (await listOf(call)).list, call.http.req.param("key")!), secretly());
+  return sendJson(call, await describe(call, (await listOf(call)).list, call.path.key!), secretly());
 }
 
 async function create(call: Call): Promise<Response> {
@@ -134,7 +134,7 @@ async function add(call: Call, replace: boolean): Promise<Response> {
   await fetchForList(call.service, list);
   return sendJson(
     call,
-    { ...(await describe(call, list, call.http.req.param("key")!)), result: toMatchResult(tally, input) },
+    { ...(await describe(call, list, call.path.key!)), result: toMatchResult(tally, input) },
     secretly(),
   );
 }

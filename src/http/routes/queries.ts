@@ -17,7 +17,7 @@ const QUERY_TYPE = "application/sparql-query";
 const FORM_TYPE = "application/x-www-form-urlencoded";
 const UNCACHED = { headers: { "cache-control": "no-store" } };
 
-async function queryNamed(call: Call, name = call.http.req.param("name")): Promise<QueryDocument> {
+async function queryNamed(call: Call, name = call.path.name): Promise<QueryDocument> {
   const query = (await listQueries(call.service)).find((each) => each.name === name);
   if (!query) throw new Problem(`There is no query named “${name}”.`, 404);
   return query;

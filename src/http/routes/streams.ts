@@ -29,7 +29,7 @@ import { FILTERS } from "../selection.js";
 const ELEMENT_TYPES = [...STREAM_TYPES, RESULTS_TYPE, "text/csv"];
 
 function nameOf(call: Call): string {
-  return call.http.req.param("name") ?? "";
+  return call.path.name ?? "";
 }
 
 function iriOf(call: Call): string {

@@ -104,7 +104,7 @@ async function orderOf(call: Call): Promise<Order> {
 }
 
 function ownSubscription(call: Call): Promise<Subscription> {
-  return openSubscription(call.service, "key", call.http.req.param("key")!);
+  return openSubscription(call.service, "key", call.path.key!);
 }
 
 /** A page of those who follow the call's dataset, directly or by a list, and where the next page starts. */

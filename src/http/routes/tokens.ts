@@ -72,7 +72,7 @@ export const tokenRoutes: Route[] = [
     summary: "Revoke a token",
     access: "owner",
     async handle(call) {
-      const [{ store, clock }, id] = [call.service, call.http.req.param("id") ?? ""];
+      const [{ store, clock }, id] = [call.service, call.path.id ?? ""];
       // What was given may be the token itself, so it is not repeated.
       if (!/^\w+$/.test(id) || !(await revokeToken(store.db, id, clock())))
         throw new Problem("There is no token with that id. `tracings token list` shows the ids.", 404);

@@ -21,7 +21,7 @@ const MONTHS = "jan feb mar apr may jun jul aug sep oct nov dec".split(" ");
 
 /** Triplify's documentation names the months, and its software numbers them. */
 function stretchOfCall(call: Call): Stretch {
-  const parts = LEVELS.flatMap((level) => call.http.req.param(level) ?? []);
+  const parts = LEVELS.flatMap((level) => call.path[level] ?? []);
   const path = parts.join("/");
   const stretch = parts.map((part, index) =>
     String((index === 1 && MONTHS.indexOf(part.toLowerCase()) + 1) || part).padStart(2, "0"),

@@ -37,7 +37,7 @@ const TABS = {
 };
 
 export async function opened(call: Call): Promise<Opened> {
-  const tail = `/watchlists/${call.http.req.param("key")}`;
+  const tail = `/watchlists/${call.path.key}`;
   return { ...(await listOf(call)), path: readerOf(call).root + tail, address: call.service.baseUrl + tail };
 }
 

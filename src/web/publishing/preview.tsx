@@ -251,8 +251,8 @@ async function act(desk: Desk, upload: WaitingUpload, fields: URLSearchParams): 
 
 /** An upload that has been published leads to its release, so a second click does no harm. */
 async function withUpload(desk: Desk, handle: (upload: WaitingUpload) => Promise<Response>): Promise<Response> {
-  const [{ service, http }, { dataset }] = [desk.call, desk];
-  const id = http.req.param("upload")!;
+  const [{ service, path }, { dataset }] = [desk.call, desk];
+  const id = path.upload!;
   const release = await releaseOfUpload({ db: service.store.db, dataset }, id);
   if (release) return seeOther(readerOf(desk.call).addresses.to(`releases/${release.number}`));
   return handle(await readUpload(service, dataset.name, id));
