@@ -7,10 +7,11 @@ const ONCE = [
   "test/formats/real-readers.test.ts",
   "test/package/*.test.ts",
   "test/replica/{real-series,scale}.test.ts",
-  "test/service/{follow-feeds,follow-linked-data,real-catalogs,real-successors,windows}.test.ts",
+  "test/service/{follow-*,real-*,renderings,windows}.test.ts",
   "test/service/harvest/{dumps,sparql}.test.ts",
   "test/service/delivery/{callbacks,hub}.test.ts",
   "test/service/keeping/check.test.ts",
+  "test/web/*.test.ts",
 ];
 
 /** These start first, so that no processor is idle at the end. */

@@ -11,15 +11,14 @@ import {
 } from "../support/renderings.js";
 import { publishRelease, releasesOf, SERIES, type Series } from "../support/series.js";
 import { succeeded, useService } from "../support/service.js";
-import { hasSharedData } from "../support/shared.js";
+import { hasSharedData, isFullSize } from "../support/shared.js";
 import { isInstalled, run } from "../support/tools.js";
 
-/** These readers take minutes over the large series, which `ALL_SERIES=1` adds. */
-const SMALL: Series[] = ["bibframe", "rda-carrier-type", "lcsh-sh85009792"];
+const SMALL: Series[] = ["bibframe", "lcsh-sh85009792"];
 
 const service = useService();
 
-describe.skipIf(!hasSharedData).each(process.env.ALL_SERIES ? SERIES : SMALL)("%s", { timeout: 900_000 }, (series) => {
+describe.skipIf(!hasSharedData).each(isFullSize ? SERIES : SMALL)("%s", { timeout: 900_000 }, (series) => {
   let dataset: { id: string; head: number; release: number; digest: string };
   const everySequence = () => Array.from({ length: dataset.head }, (_, index) => index + 1);
 

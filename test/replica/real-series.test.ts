@@ -4,16 +4,19 @@ import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { FileTarget, SparqlTarget, sync, verify } from "../../src/index.js";
 import { publishRelease, releasesOf, SERIES, type Series } from "../support/series.js";
 import { useService } from "../support/service.js";
-import { hasSharedData } from "../support/shared.js";
+import { hasSharedData, isFullSize } from "../support/shared.js";
 import { type RunningStore, STORES } from "./stores.js";
 import { feedOf, useScratch } from "./support.js";
+
+const LARGE: Series[] = ["physh", "edam", "uat-skosxl"];
+const chosen = SERIES.filter((series) => isFullSize || !LARGE.includes(series));
 
 describe.skipIf(!hasSharedData)("real releases (needs the shared data)", () => {
   const service = useService();
   const scratch = useScratch();
   const soundReleases = (series: Series) => releasesOf(series).filter(({ malformed }) => !malformed);
 
-  test.each(SERIES)("%s gives a file equal to the export, release by release and at once", async (series) => {
+  test.each(chosen)("%s gives a file equal to the export, release by release and at once", async (series) => {
     const dataset = service.dataset(series);
     const [stepwise, atOnce] = [scratch(), scratch()];
     const equalsExport = async (path: string) => {
@@ -35,7 +38,7 @@ describe.skipIf(!hasSharedData)("real releases (needs the shared data)", () => {
       afterAll(() => store.stop());
       const graph = (iri: string) => new SparqlTarget(store.url, { ...store.credentials, graph: iri });
 
-      test.each(SERIES)("%s passes verify, release by release and at once", async (series) => {
+      test.each(chosen)("%s passes verify, release by release and at once", async (series) => {
         const dataset = service.dataset(series);
         const passes = async (iri: string, until?: string) => {
           const { sequence } = await sync(feedOf(dataset), graph(iri), { until });

@@ -22,7 +22,7 @@ const from = (client: number) => ({ "x-forwarded-for": `192.0.2.${client}` });
 const ask = (client: number, path: string) => small.fetch(path, {}, { headers: from(client) });
 
 async function unreadExport(client: number) {
-  const request = get(`${large.url}/export`, { headers: from(client), agent: false });
+  const request = get(`${large.url}/export`, { headers: from(client), agent: false }).on("error", () => {});
   onTestFinished(() => void request.destroy());
   const [response] = (await once(request, "response")) as [IncomingMessage];
   expect(response.statusCode).toBe(200);

@@ -5,10 +5,9 @@ import { Store } from "oxigraph";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { valueKey } from "../../../src/rdf/values.js";
 import { hasVirtuoso, startVirtuoso } from "../../replica/stores.js";
-import { onPostgres } from "../../support/database.js";
 import { publishRelease, releasesOf } from "../../support/series.js";
 import { EX, PREFIXES, type TestDataset } from "../../support/service.js";
-import { hasSharedData } from "../../support/shared.js";
+import { hasSharedData, isFullSize } from "../../support/shared.js";
 import { crawl, startSite, subjectsOf, turtle, useHarvester } from "./site.js";
 
 const service = useHarvester();
@@ -138,7 +137,7 @@ describe.skipIf(!hasVirtuoso || !hasSharedData)("Virtuoso (needs virtuoso-t)", (
         .map(valueKey)
         .sort();
     let since = 0;
-    for (const release of releasesOf("ics-chart").slice(0, onPostgres ? undefined : 1)) {
+    for (const release of releasesOf("ics-chart").slice(0, isFullSize ? undefined : 2)) {
       await virtuoso.update(`CLEAR SILENT GRAPH <${graph}>`);
       await virtuoso.load(gunzipSync(readFileSync(release.file)).toString(), graph);
       const [point, result] = [await crawl(harvested, endpoint), await publishRelease(published, release)];

@@ -7,7 +7,7 @@ import { history, runs, take } from "./histories.js";
 const service = useService();
 
 test("a reader that follows two writers meets every sequence in order, and none arrives late", async () => {
-  const property = fc.property(history, history, async (...histories) => {
+  const property = fc.property(fc.tuple(history, history), async (histories) => {
     const dataset = service.dataset();
     await dataset.configure({});
     let writing = true;
