@@ -35,7 +35,9 @@ export async function national({ entities, folder }: Setting) {
     for (const [which, path] of Object.entries(paths)) {
       const free = [freeBytes()];
       const watching = setInterval(() => free.push(freeBytes()), 1000);
-      const run = await runNode([MAIN, "publish", "bench", path, "--json"], env).finally(() => clearInterval(watching));
+      // Tens of thousands of entities go at this size, which the guard would refuse.
+      const command = [MAIN, "publish", "bench", path, "--allow-shrink", "--json"];
+      const run = await runNode(command, env).finally(() => clearInterval(watching));
       const [{ size }] = await sql`select pg_database_size(current_database())::float as size`;
       const facts = [
         `${run.cpuSeconds.toFixed(0)} s of processor time`,

@@ -41,7 +41,7 @@ try {
     fail(faults);
   }
   if (isChosen("usual")) printRow("\nInput", "Usual", "At that size", "At ten times");
-  for (const { name, usual, prepare } of isChosen("usual") ? kinds : []) {
+  for (const { name, usual, prepare } of kinds.filter(({ name }) => isChosen("usual") || isChosen(name))) {
     const usages = [];
     for (const size of [usual, 10 * usual]) {
       if (!rig.isRunning) await rig.restart();

@@ -91,7 +91,11 @@ export const kinds: Kind[] = [
       rig.send(
         "POST",
         `/datasets/${rig.newName()}/changes`,
-        numbered(size / 2, (index) => concept(index).replace(/^</gm, "A <")),
+        joined(
+          "TX .\n",
+          numbered(size / 2, (index) => concept(index).replace(/^</gm, "A <")),
+          "TC .\n",
+        ),
         {
           "content-type": "application/rdf-patch",
         },
