@@ -2,6 +2,7 @@ import { randomUUID } from "node:crypto";
 import { and, eq, gt, lte } from "drizzle-orm";
 import { HOUR } from "../base/duration.js";
 import { limits } from "../base/limits.js";
+import { inParts } from "../base/parts.js";
 import { Problem } from "../base/problem.js";
 import { figure } from "../base/wording.js";
 import type { Log } from "../log/datasets.js";
@@ -10,7 +11,6 @@ import type { Database } from "../store/store.js";
 
 /* Uploads wait in the database, so that any server can preview and publish them. */
 
-const PART_BYTES = 1_000_000;
 const SWEEP_MS = 600_000;
 
 export interface ArrivingFile extends Omit<UploadedFile, "bytes"> {
@@ -60,20 +60,12 @@ export async function addFile(
   if (earlier.length >= limits.dumpParts)
     throw new Problem(`An upload is limited to ${figure(limits.dumpParts)} files.`, 413);
   const room = earlier.reduce<number>((left, { bytes }) => left - bytes, limits.uploadBytes);
-  let [total, stored, number] = [0, 0, 0];
-  const held: Uint8Array[] = [];
-  const store = async (): Promise<void> => {
-    const part = { upload: upload.id, file: earlier.length, number: number++, data: Buffer.concat(held.splice(0)) };
+  let [total, number] = [0, 0];
+  for await (const data of inParts(bytes)) {
+    if ((total += data.length) > room) throw tooLarge();
+    const part = { upload: upload.id, file: earlier.length, number: number++, data };
     await whileWaiting(log, upload, log.store.db.insert(uploadParts).values(part));
-    stored = total;
-  };
-  for await (const chunk of bytes) {
-    held.push(chunk);
-    total += chunk.length;
-    if (total > room) throw tooLarge();
-    if (total - stored >= PART_BYTES) await store();
   }
-  if (total > stored) await store();
   return { ...file, bytes: total };
 }
 

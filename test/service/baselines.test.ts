@@ -1,6 +1,8 @@
 import { createHash } from "node:crypto";
 import { gunzipSync } from "node:zlib";
+import { gt } from "drizzle-orm";
 import { beforeEach, expect, test } from "vitest";
+import { baselineParts } from "../../src/store/schema/log.js";
 import { concepts, getJson, pagesOf, refusal } from "../support/feeds.js";
 import { type TestDataset, useService } from "../support/service.js";
 
@@ -68,6 +70,7 @@ test("a download can be resumed, across the parts that it is stored in", async (
   const [whole, etag] = [await bytesOf(first), first.headers.get("etag")];
   const size = whole.length;
   expect(size).toBeGreaterThan(1_200_000);
+  expect(await service.store.db.$count(baselineParts, gt(baselineParts.end, 100_000))).toBe(2);
   for (const [range, start, end] of [
     ["0-0", 0, 1],
     ["1000000-1100000", 1_000_000, 1_100_001],

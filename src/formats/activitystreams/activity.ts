@@ -1,4 +1,3 @@
-import { LRUCache } from "lru-cache";
 import type { Reference } from "../../authority/detail.js";
 import { headingOf, type Headings } from "../../authority/headings.js";
 import { namesSuccessors } from "../../authority/standing.js";
@@ -9,8 +8,6 @@ import { PATCH_TYPE, writePatch } from "../../rdf/patch.js";
 import type { Addresses } from "../addresses.js";
 import { summarise } from "../summary.js";
 import { escapeMarkup } from "../syntax/markup.js";
-import type { JsonBytes } from "./json-bytes.js";
-import { Stencils } from "./stencils.js";
 
 export const PROFILES = ["emm", "basic"] as const;
 export type Profile = (typeof PROFILES)[number];
@@ -23,43 +20,29 @@ export interface Rendering {
 }
 
 /** An activity in ActivityStreams 2.0. Members that are undefined do not reach the JSON. */
-export function toActivityStreams(activity: Activity, rendering: Rendering): object {
-  return layout(particularsOf(activity, rendering), rendering.addresses);
-}
-
-const stencilsByDataset = new LRUCache<string, Stencils<Particulars>>({ max: 100 });
-
-/** The same for many, as JSON with commas between them. */
-export function writeActivities(activities: Activity[], rendering: Rendering, out: JsonBytes): void {
-  const { addresses } = rendering;
-  let stencils = stencilsByDataset.get(addresses.dataset);
-  if (!stencils) stencilsByDataset.set(addresses.dataset, (stencils = new Stencils((said) => layout(said, addresses))));
-  activities.forEach((activity, index) => {
-    if (index > 0) out.addText(",");
-    stencils.write(particularsOf(activity, rendering), out);
-  });
-}
-
-type Particulars = ReturnType<typeof particularsOf>;
-
-// eslint-disable-next-line @typescript-eslint/explicit-function-return-type -- it would repeat every member
-function particularsOf(activity: Activity, { profile, collapsed }: Rendering) {
-  const { iri, facet, detail } = activity;
+export function toActivityStreams(activity: Activity, { addresses, profile, collapsed }: Rendering): object {
+  const { sequence, iri, facet, detail } = activity;
+  const [id, published] = [addresses.activity(sequence), timeOf(activity.published)];
   const successors = namesSuccessors(facet.type) ? detail.successors?.map(toObject) : undefined;
   return {
+    id,
     type: typeIn(profile, activity),
-    sequence: activity.sequence,
+    sequence,
     release: activity.release,
-    published: timeOf(activity.published),
+    published,
+    endTime: published,
     summary: escapeMarkup(summarise(activity)),
-    iri,
-    iriInQuery: encodeURIComponent(iri),
-    class: facet.classes[0],
-    name: headingOf(detail.headings),
-    nameMap: Object.keys(detail.headings).some(Boolean) ? languageMap(detail.headings) : undefined,
-    classes: facet.classes.length > 1 ? facet.classes : undefined,
-    formerClasses: facet.formerClasses.length > 0 ? facet.formerClasses : undefined,
-    status: facet.status,
+    object: {
+      id: iri,
+      type: facet.classes[0],
+      name: headingOf(detail.headings),
+      nameMap: Object.keys(detail.headings).some(Boolean) ? languageMap(detail.headings) : undefined,
+      classes: facet.classes.length > 1 ? facet.classes : undefined,
+      formerClasses: facet.formerClasses.length > 0 ? facet.formerClasses : undefined,
+      status: facet.status,
+      updated: published,
+      url: [{ type: "Link", href: addresses.entity(iri), mediaType: "application/json" }],
+    },
     target: profile ? undefined : facet.type === "Split" ? successors : successors?.[0],
     useInstead: profile ? successors : undefined,
     candidates: detail.candidates?.map(toObject),
@@ -74,47 +57,9 @@ function particularsOf(activity: Activity, { profile, collapsed }: Rendering) {
     actor: detail.actor ? { type: "Object", name: detail.actor } : undefined,
     reason: detail.reason,
     digest: collapsed ? undefined : formatDigest(activity.digest),
-    content: inlinePatch(activity),
-  };
-}
-
-/** It only places the particulars, so that stencils can be cut from it. */
-function layout(said: Particulars, addresses: Addresses): object {
-  const id = addresses.activity(said.sequence);
-  return {
-    id,
-    type: said.type,
-    sequence: said.sequence,
-    release: said.release,
-    published: said.published,
-    endTime: said.published,
-    summary: said.summary,
-    object: {
-      id: said.iri,
-      type: said.class,
-      name: said.name,
-      nameMap: said.nameMap,
-      classes: said.classes,
-      formerClasses: said.formerClasses,
-      status: said.status,
-      updated: said.published,
-      url: [{ type: "Link", href: addresses.entity("") + said.iriInQuery, mediaType: "application/json" }],
-    },
-    target: said.target,
-    useInstead: said.useInstead,
-    candidates: said.candidates,
-    partial: said.partial,
-    inferred: said.inferred,
-    notice: said.notice,
-    oldHeadings: said.oldHeadings,
-    newHeadings: said.newHeadings,
-    changes: said.changes,
-    level: said.level,
-    occurred: said.occurred,
-    actor: said.actor,
-    reason: said.reason,
-    digest: said.digest,
-    instrument: said.digest && { type: "Document", id: `${id}/patch`, mediaType: PATCH_TYPE, content: said.content },
+    instrument: collapsed
+      ? undefined
+      : { type: "Document", id: `${id}/patch`, mediaType: PATCH_TYPE, content: inlinePatch(activity) },
   };
 }
 

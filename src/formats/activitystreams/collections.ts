@@ -1,8 +1,7 @@
 import type { Activity } from "../../log/read/activities.js";
 import { escapeMarkup } from "../syntax/markup.js";
-import { type Rendering, writeActivities } from "./activity.js";
+import { type Rendering, toActivityStreams } from "./activity.js";
 import { withContext } from "./context.js";
-import { JsonBytes } from "./json-bytes.js";
 
 export interface EntryPoint {
   id: string;
@@ -64,9 +63,6 @@ export type ActivityPage = Omit<Page, "items"> & { items: Activity[] };
 
 /** The same, with activities as its items, as JSON. */
 export function writePage(page: ActivityPage, rendering: Rendering): Buffer {
-  const out = new JsonBytes(4096 + page.items.length * (page.items[0]?.delta ? 4096 : 1024));
-  out.addJson(JSON.stringify({ ...toPage(page), orderedItems: [] }).slice(0, -"]}".length));
-  writeActivities(page.items, rendering, out);
-  out.addJson("]}");
-  return out.bytes;
+  const items = page.items.map((activity) => toActivityStreams(activity, rendering));
+  return Buffer.from(JSON.stringify(toPage({ ...page, items })));
 }

@@ -2,6 +2,7 @@ import { createHash } from "node:crypto";
 import { pipeline } from "node:stream/promises";
 import { createGzip } from "node:zlib";
 import { and, eq, gt } from "drizzle-orm";
+import { inParts, PART_BYTES } from "../../base/parts.js";
 import { Problem } from "../../base/problem.js";
 import { Spool } from "../../base/spool.js";
 import { baselineParts, baselines, type Dataset, type Release } from "../../store/schema/log.js";
@@ -10,8 +11,6 @@ import type { View } from "../datasets.js";
 import { linesAt } from "../read/states.js";
 
 export type BaselineFile = typeof baselines.$inferSelect;
-
-const PART_BYTES = 1 << 20;
 
 export function listFiles({ db, dataset }: View): Promise<BaselineFile[]> {
   return db.select().from(baselines).where(eq(baselines.datasetId, dataset.id)).orderBy(baselines.sequence);
@@ -33,7 +32,7 @@ export async function compress(text: AsyncIterable<string | Buffer>): Promise<Co
   const [parts, hash] = [new Spool<Buffer>(), createHash("sha256")];
   try {
     await pipeline(text, createGzip({ level: 2, chunkSize: PART_BYTES }), async (chunks: AsyncIterable<Buffer>) => {
-      for await (const data of chunks) {
+      for await (const data of inParts(chunks)) {
         hash.update(data);
         parts.add([data]);
       }
