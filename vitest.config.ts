@@ -1,18 +1,20 @@
+import { globSync } from "node:fs";
 import { join } from "node:path";
 import { defineConfig, type TestProjectInlineConfiguration } from "vitest/config";
 import { BaseSequencer, type TestSpecification } from "vitest/node";
 
-/** These are long, and shorter suites run the same queries. So they run once: on PostgreSQL, if it is there. */
-const ONCE = [
+/** These need a database, and run on PostgreSQL if it is there. */
+const ON_EITHER = [
+  "test/{service,web,package}/**/*.test.ts",
   "test/formats/real-readers.test.ts",
-  "test/package/*.test.ts",
   "test/replica/{real-series,scale}.test.ts",
-  "test/service/{follow-*,real-*,renderings,windows}.test.ts",
-  "test/service/harvest/{dumps,sparql}.test.ts",
-  "test/service/delivery/{callbacks,hub}.test.ts",
-  "test/service/keeping/check.test.ts",
-  "test/web/*.test.ts",
 ];
+
+/** These then run on the embedded database too: the promises, what keeps data, and the widest range of queries. */
+const ON_BOTH =
+  /service\/(promises\/|keeping\/(backups|kept)|(command|costly|filters|grouped-edits|lists|monitoring|search|store|streams|tokens)\.)/;
+
+const LARGEST = process.env.FULL_SIZE ? [] : ["test/replica/scale.test.ts"];
 
 /** These start first, so that no processor is idle at the end. */
 const SLOWEST =
@@ -27,16 +29,22 @@ class SlowestFirst extends BaseSequencer {
   }
 }
 
+const withSlashes = (path: string) => path.replaceAll("\\", "/");
 const hasPostgres = !!process.env.TEST_DATABASE_URL;
-const postgres = { name: "postgres", include: ["test/{service,postgres}/**/*.test.ts", ...ONCE], env: {} };
+const postgres = { name: "postgres", include: ["test/postgres/*.test.ts", ...ON_EITHER], exclude: LARGEST, env: {} };
+const elsewhere = hasPostgres
+  ? globSync(ON_EITHER, { cwd: import.meta.dirname })
+      .map(withSlashes)
+      .filter((path) => !ON_BOTH.test(path))
+  : [];
 const embedded = {
   name: "embedded",
   include: ["test/**/*.test.ts"],
-  exclude: ["test/postgres/**", ...(hasPostgres ? ONCE : [])],
+  exclude: ["test/postgres/**", ...LARGEST, ...elsewhere],
   env: { TEST_DATABASE_URL: "" },
 };
 
-const dist = join(import.meta.dirname, "dist").replaceAll("\\", "/");
+const dist = withSlashes(join(import.meta.dirname, "dist"));
 
 /** In the mode "built", which `npm test` sets, imports of `src` get what ships, and Node.js loads that by itself. */
 function project(own: typeof postgres, mode: string): TestProjectInlineConfiguration {

@@ -1,10 +1,10 @@
 import { MINUTE } from "../base/duration.js";
 import { Problem } from "../base/problem.js";
 import { counted } from "../base/wording.js";
-import type { Route } from "../http/route.js";
 import type { Service, ServiceParts } from "../http/service.js";
 import { createOutbound } from "../net/client.js";
 import { retrying, Transient, waitAskedFor } from "../net/retry.js";
+import type { LoadRoutes } from "./routes.js";
 import { type DatabaseOptions, reachDatabase } from "./database.js";
 import { showProgress, tell } from "./output/terminal.js";
 
@@ -89,9 +89,7 @@ function remoteApi(url: string, token: string | undefined, env = process.env): A
 
 const STEPS = { comparing: "Comparing", writing: "Writing" };
 
-/** Loads the routes that a command needs. Without it, all of them are loaded. */
-type LoadRoutes = () => Promise<Route[]>;
-
+/** Without `loadRoutes`, it has every route and page. */
 export async function inProcessApi(service: ServiceParts, loadRoutes?: LoadRoutes): Promise<Api> {
   const baseUrl = "http://127.0.0.1:8080";
   const whole: Service = {
@@ -108,9 +106,10 @@ export async function inProcessApi(service: ServiceParts, loadRoutes?: LoadRoute
 
 /** Runs `work` against whatever the options name. Only a command that `creates` may start a new database. */
 export async function withApi(
+  routes: LoadRoutes,
   options: ConnectionOptions,
   work: (api: Api) => Promise<void>,
-  { creates = false, routes }: { creates?: boolean; routes?: LoadRoutes } = {},
+  { creates = false } = {},
 ): Promise<void> {
   if (options.server) return work(remoteApi(options.server, process.env.TRACINGS_TOKEN));
   const reached = await reachDatabase(options, !creates);

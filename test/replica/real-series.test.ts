@@ -2,33 +2,33 @@ import { readFileSync } from "node:fs";
 import { gunzipSync } from "node:zlib";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { FileTarget, SparqlTarget, sync, verify } from "../../src/index.js";
-import { publishRelease, releasesOf, SERIES, type Series } from "../support/series.js";
+import { AFFORDABLE_SERIES, publishRelease, releasesOf, type Series } from "../support/series.js";
 import { useService } from "../support/service.js";
 import { hasSharedData, isFullSize } from "../support/shared.js";
 import { type RunningStore, STORES } from "./stores.js";
 import { feedOf, useScratch } from "./support.js";
-
-const LARGE: Series[] = ["physh", "edam", "uat-skosxl"];
-const chosen = SERIES.filter((series) => isFullSize || !LARGE.includes(series));
 
 describe.skipIf(!hasSharedData)("real releases (needs the shared data)", () => {
   const service = useService();
   const scratch = useScratch();
   const soundReleases = (series: Series) => releasesOf(series).filter(({ malformed }) => !malformed);
 
-  test.each(chosen)("%s gives a file equal to the export, release by release and at once", async (series) => {
-    const dataset = service.dataset(series);
-    const [stepwise, atOnce] = [scratch(), scratch()];
-    const equalsExport = async (path: string) => {
-      await sync(feedOf(dataset), new FileTarget(path));
-      expect(readFileSync(path, "utf8") === (await dataset.text("/export"))).toBe(true);
-    };
-    for (const release of soundReleases(series)) {
-      await publishRelease(dataset, release);
-      await equalsExport(stepwise);
-    }
-    await equalsExport(atOnce);
-  });
+  test.each(AFFORDABLE_SERIES)(
+    "%s gives a file equal to the export, release by release and at once",
+    async (series) => {
+      const dataset = service.dataset(series);
+      const [stepwise, atOnce] = [scratch(), scratch()];
+      const equalsExport = async (path: string) => {
+        await sync(feedOf(dataset), new FileTarget(path));
+        expect(readFileSync(path, "utf8") === (await dataset.text("/export"))).toBe(true);
+      };
+      for (const release of soundReleases(series)) {
+        await publishRelease(dataset, release);
+        await equalsExport(stepwise);
+      }
+      await equalsExport(atOnce);
+    },
+  );
 
   // These follow the datasets that were published above, one release at a time.
   for (const { name, start, present } of STORES) {
@@ -37,6 +37,9 @@ describe.skipIf(!hasSharedData)("real releases (needs the shared data)", () => {
       beforeAll(async () => void (store = await start()));
       afterAll(() => store.stop());
       const graph = (iri: string) => new SparqlTarget(store.url, { ...store.credentials, graph: iri });
+
+      // Virtuoso takes a minute over the chart, whose first release it is given below.
+      const chosen = AFFORDABLE_SERIES.filter((series) => isFullSize || name === "Oxigraph" || series !== "ics-chart");
 
       test.each(chosen)("%s passes verify, release by release and at once", async (series) => {
         const dataset = service.dataset(series);

@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { beforeAll, describe, expect, test } from "vitest";
 import { refusal } from "../support/feeds.js";
-import { publishRelease, releasesOf, SERIES, type Series, tryRelease } from "../support/series.js";
+import { AFFORDABLE_SERIES, publishRelease, releasesOf, type Series, tryRelease } from "../support/series.js";
 import { useService } from "../support/service.js";
 import { hasSharedData, sharedFolder } from "../support/shared.js";
 import { isInstalled, run } from "../support/tools.js";
@@ -26,7 +26,7 @@ const NO_DUMP_TO_COMPARE: Series[] = ["rda-carrier-type", "lcsh-sh85009792"];
 
 const service = useService();
 
-describe.skipIf(!hasSharedData).each(SERIES)("%s", (series) => {
+describe.skipIf(!hasSharedData).each(AFFORDABLE_SERIES)("%s", (series) => {
   const releases = releasesOf(series);
   const counts: string[] = [];
   const refusals: string[] = [];

@@ -5,8 +5,8 @@ import { text } from "node:stream/consumers";
 
 export const MAIN = join(import.meta.dirname, "../../dist/cli/main.js");
 
-/** As vitest.config.ts sets them. A benchmark has none. */
-const V8_OPTIONS = process.execArgv.filter((option) => option.startsWith("--wasm"));
+/** A test's embedded database lives too briefly to repay optimising its code. A benchmark sets nothing. */
+const V8_OPTIONS = process.env.VITEST ? ["--liftoff-only"] : [];
 
 type Env = Record<string, string>;
 

@@ -2,7 +2,7 @@ import { readdirSync, readFileSync } from "node:fs";
 import { basename } from "node:path";
 import { gunzipSync } from "node:zlib";
 import { succeeded, type TestDataset } from "./service.js";
-import { hasSharedData, sharedData } from "./shared.js";
+import { hasSharedData, isFullSize, sharedData } from "./shared.js";
 
 export const SERIES = [
   "physh",
@@ -14,6 +14,10 @@ export const SERIES = [
   "lcsh-sh85009792",
 ] as const;
 export type Series = (typeof SERIES)[number];
+
+const LARGE: Series[] = ["physh", "edam", "uat-skosxl"];
+/** For suites that take minutes over the large series. */
+export const AFFORDABLE_SERIES = SERIES.filter((series) => isFullSize || !LARGE.includes(series));
 
 export interface RealRelease {
   file: string;

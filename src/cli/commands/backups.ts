@@ -5,6 +5,7 @@ import { counted } from "../../base/wording.js";
 import { type BackupFile, decode, type Header, readThrough } from "../../keeping/backup-file.js";
 import type { Restored } from "../../keeping/restore.js";
 import { type ConnectionOptions, withApi } from "../api.js";
+import { routesFor } from "../routes.js";
 import { reachDatabase } from "../database.js";
 import { inputFile } from "../files.js";
 import { megabytes, print, printJson, showProgress, tell, writeOut } from "../output/terminal.js";
@@ -19,7 +20,7 @@ export async function backup(path: string, options: ConnectionOptions): Promise<
   if (isPiped && options.json) throw new Problem("--json needs standard output. Name a file for the backup.");
   // It holds every secret, so the file is for its owner alone, from the moment that it is made.
   process.umask(0o077);
-  await withApi(options, async (api) => {
+  await withApi(routesFor.keeping, options, async (api) => {
     const { body } = await api.request("GET", "/backup");
     const copy = new PassThrough({ highWaterMark: 1 << 20 });
     const checking = decode({ name: "The backup", bytes: copy }).then(contentsOf);

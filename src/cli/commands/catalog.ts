@@ -7,6 +7,7 @@ import { type Source, wholeText } from "../../rdf/read/source.js";
 import type { MatchResult } from "../../subscriptions/matching/tally.js";
 import type { Rewrite } from "../../subscriptions/rewrite/result.js";
 import { type ApiRequest, type ConnectionOptions, datasetPath, patiently, withApi } from "../api.js";
+import { routesFor } from "../routes.js";
 import { contextFiles, inputFile } from "../files.js";
 import { print, printJson, tell, writeOut } from "../output/terminal.js";
 
@@ -44,7 +45,7 @@ async function exchange<Summary>(
   };
   let form: ApiRequest | undefined = await formOfFiles();
   let summary: Summary | undefined;
-  await withApi(options, async (api) => {
+  await withApi(routesFor.reports, options, async (api) => {
     const query = { format, base, records, vocabulary, ...more };
     const send = async (): Promise<Response> => {
       const request = { query, ...(form ?? (await formOfFiles())), accept: "multipart/form-data" };

@@ -3,10 +3,11 @@ import type { Progress } from "../../keeping/check/finding.js";
 import type { Verdict } from "../../keeping/check/index.js";
 import { splitLines } from "../../rdf/read/split.js";
 import { type ConnectionOptions, withApi } from "../api.js";
+import { routesFor } from "../routes.js";
 import { print, printJson, showProgress, tell } from "../output/terminal.js";
 
 export function check(datasets: string[], options: ConnectionOptions): Promise<void> {
-  return withApi(options, async (api) => {
+  return withApi(routesFor.keeping, options, async (api) => {
     const { body } = await api.request("GET", "/check", { query: { dataset: datasets } });
     const verdicts: Verdict[] = [];
     for await (const { lines } of splitLines({ name: "The answer", bytes: body! }, Infinity)) {

@@ -3,10 +3,11 @@ import { Problem } from "../../base/problem.js";
 import { counted, someOf } from "../../base/wording.js";
 import type { Loss } from "../../keeping/drop.js";
 import { type ConnectionOptions, datasetPath, withApi } from "../api.js";
+import { routesFor } from "../routes.js";
 import { print, printJson, tell } from "../output/terminal.js";
 
 export function drop(dataset: string, options: ConnectionOptions & { yes?: boolean; dryRun?: boolean }): Promise<void> {
-  return withApi(options, async (api) => {
+  return withApi(routesFor.keeping, options, async (api) => {
     const ask = (query: Record<string, string | boolean>): Promise<Loss> =>
       api.json<Loss>("DELETE", datasetPath(dataset), { query });
     const say = (loss: Loss, words: string): void => (options.json ? printJson(loss) : print(words));

@@ -7,6 +7,7 @@ import type { HarvestDocument } from "../../sources/definitions/document.js";
 import type { Definition, SourceKind } from "../../store/schema/crawls.js";
 import type { Summary } from "../../store/schema/log.js";
 import { type Api, type ConnectionOptions, datasetPath, withApi } from "../api.js";
+import { routesFor } from "../routes.js";
 import { contextTexts } from "../files.js";
 import { describePoint, pointRow, summaryTable } from "../output/crawl-results.js";
 import { print, printJson, showProgress, tell } from "../output/terminal.js";
@@ -55,7 +56,7 @@ export async function harvest(name: string, [source, ...parts]: string[], option
       print(describePoint(name, { ...point, failure: undefined }));
     if (point.failure) throw new Problem(`Crawl ${point.number} of ${name} failed. ${point.failure}`);
   };
-  await withApi({ data, server }, work, { creates: !!source });
+  await withApi(routesFor.harvests, { data, server }, work, { creates: !!source });
 }
 
 async function statedIn(options: HarvestOptions, parts: string[]): Promise<Partial<Definition>> {
@@ -114,7 +115,7 @@ export function crawls(
 ): Promise<void> {
   const get = <T>(api: Api, path: string, query = {}): Promise<T> =>
     api.json("GET", datasetPath(name, path), { query });
-  return withApi(options, async (api) => {
+  return withApi(routesFor.harvests, options, async (api) => {
     if (first && second) {
       const query = { after: `crawl:${first}`, until: `crawl:${second}`, summary: !options.json };
       const difference = await get<{ counts: Summary }>(api, "/difference", query);

@@ -3,6 +3,7 @@ import { counted } from "../../base/wording.js";
 import { parseJson } from "../../rdf/read/json.js";
 import { wholeText } from "../../rdf/read/source.js";
 import { type Api, type ConnectionOptions, datasetPath, withApi } from "../api.js";
+import { routesFor } from "../routes.js";
 import { inputFile } from "../files.js";
 import { megabytes, print, printJson, writeOut } from "../output/terminal.js";
 
@@ -10,14 +11,14 @@ export function exportDataset(
   dataset: string,
   options: ConnectionOptions & { at?: string; out?: string },
 ): Promise<void> {
-  return withApi(options, async (api) => {
+  return withApi(routesFor.baselines, options, async (api) => {
     const response = await api.request("GET", datasetPath(dataset, "/export"), { query: { at: options.at } });
     await writeOut(response.body!, options.out);
   });
 }
 
 export function baseline(dataset: string, options: ConnectionOptions): Promise<void> {
-  return withApi(options, async (api) => {
+  return withApi(routesFor.baselines, options, async (api) => {
     const made = await api.json<
       Record<"sequence" | "release" | "triples" | "bytes", number> & Record<"digest" | "sha256", string>
     >("POST", datasetPath(dataset, "/baselines"));
@@ -36,7 +37,7 @@ export async function settings(dataset: string, path: string | undefined, option
     const request = path ? { type: "application/json", body } : undefined;
     printJson((await api.json<{ settings: object }>(path ? "PUT" : "GET", datasetPath(dataset), request)).settings);
   };
-  await withApi(options, work, { creates: !!path });
+  await withApi(routesFor.settings, options, work, { creates: !!path });
 }
 
 /** Checked here too, since the service knows neither the file's name nor its lines. */

@@ -1,8 +1,8 @@
 import type { PublishResult } from "../../formats/outcome.js";
-import type { Route } from "../../http/route.js";
 import { formOf } from "../../http/upload.js";
 import type { Source } from "../../rdf/read/source.js";
 import { type Api, type ConnectionOptions, datasetPath, withApi } from "../api.js";
+import { routesFor } from "../routes.js";
 import { contextFiles, inputFile } from "../files.js";
 import { printResult } from "../output/results.js";
 
@@ -24,8 +24,6 @@ interface DumpOptions extends ReleaseOptions {
 
 type Part = [field: "file" | "context" | "successors", source: Source];
 
-const routes = async (): Promise<Route[]> => (await import("../../http/routes/publishing.js")).publishingRoutes;
-
 export async function publish(
   dataset: string,
   paths: string[],
@@ -36,7 +34,7 @@ export async function publish(
   if (successors) parts.push(["successors", await inputFile(successors)]);
   for (const path of paths) parts.push(["file", await inputFile(path)]);
   const work = async (api: Api): Promise<void> => printResult(await sendDump(api, dataset, parts, dumpOptions), json);
-  await withApi({ data, server, allowPrivate }, work, { creates: true, routes });
+  await withApi(routesFor.publishing, { data, server, allowPrivate }, work, { creates: true });
 }
 
 export function sendDump(api: Api, dataset: string, parts: Part[], options: DumpOptions): Promise<PublishResult> {
@@ -45,7 +43,7 @@ export function sendDump(api: Api, dataset: string, parts: Part[], options: Dump
 
 export function revert(dataset: string, release: string, options: ReleaseOptions & ConnectionOptions): Promise<void> {
   const { date, message, dryRun } = options;
-  return withApi(options, async (api) => {
+  return withApi(routesFor.publishing, options, async (api) => {
     const path = datasetPath(dataset, `/releases/${encodeURIComponent(release)}/revert`);
     printResult(await api.json("POST", path, { query: { date, message, dryRun } }), options.json);
   });

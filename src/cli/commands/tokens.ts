@@ -1,6 +1,7 @@
 import type { AuditEntry } from "../../log/read/audit.js";
 import type { Token } from "../../store/tokens.js";
 import { type Api, type ConnectionOptions, datasetPath, withApi } from "../api.js";
+import { routesFor } from "../routes.js";
 import { print, printJson, tell } from "../output/terminal.js";
 
 interface TokenOptions extends ConnectionOptions {
@@ -28,11 +29,11 @@ export function createToken(datasets: string[], options: TokenOptions): Promise<
     tell(`Token ${made.id} has ${rightsOf(made)}, and ${lifeOf(made)}. It is shown only this once:`);
     print(made.token);
   };
-  return withApi(options, work, { creates: true });
+  return withApi(routesFor.tokens, options, work, { creates: true });
 }
 
 export function listTokens(options: ConnectionOptions): Promise<void> {
-  return withApi(options, async (api) => {
+  return withApi(routesFor.tokens, options, async (api) => {
     const tokens = await api.json<Token[]>("GET", "/tokens");
     if (options.json) return printJson(tokens);
     if (tokens.length === 0) tell("There are no tokens, so nobody can write over HTTP.");
@@ -42,7 +43,7 @@ export function listTokens(options: ConnectionOptions): Promise<void> {
 }
 
 export function revokeToken(id: string, options: ConnectionOptions): Promise<void> {
-  return withApi(options, async (api) => {
+  return withApi(routesFor.tokens, options, async (api) => {
     const revoked = await api.json("DELETE", `/tokens/${encodeURIComponent(id)}`);
     if (options.json) printJson(revoked);
     else print(`Token ${id} is revoked.`);
@@ -50,7 +51,7 @@ export function revokeToken(id: string, options: ConnectionOptions): Promise<voi
 }
 
 export function audit(dataset: string, options: ConnectionOptions & { after?: string }): Promise<void> {
-  return withApi(options, async (api) => {
+  return withApi(routesFor.tokens, options, async (api) => {
     for (let after = options.after, more = true; more;) {
       const path = datasetPath(dataset, "/audit");
       const { releases, next } = await api.json<{ releases: AuditEntry[]; next?: string }>("GET", path, {
