@@ -43,9 +43,11 @@ export async function wakeSubscribers({ store: { db }, clock }: Log): Promise<vo
       .update(subscriptions)
       .set({ waiting: true, due: sql`case when ${isEager} then ${now} else greatest(${due}, ${now}) end` })
       .where(and(concerned, eq(subscriptions.state, "active"), sql`(${not(waiting)} or ${isEager})`));
+    // The dataset may have been dropped meanwhile.
+    const cursor = { datasetId: datasets.id, sequence: sql`${dataset.head}::bigint`.as("sequence") };
     await db
       .insert(wakeCursors)
-      .values({ datasetId: dataset.id, sequence: dataset.head })
+      .select(db.select(cursor).from(datasets).where(eq(datasets.id, dataset.id)).for("key share"))
       .onConflictDoUpdate({ target: wakeCursors.datasetId, set: { sequence: dataset.head } });
   }
   // Entries can be found out of date without a release: when they are added.
