@@ -85,7 +85,7 @@ const NOTABLE = sql`select unnest(notable.sequences) from unnest(${sql.placehold
     select array[
       min(sequence) filter (where facet in (${RENAMES})), max(sequence) filter (where facet in (${ANNOUNCEMENTS}))
     ] as sequences
-    from ${activities} where dataset_id = ${DATASET} and iri = hiding.iri and sequence > ${AFTER} and sequence <= ${UNTIL}
+    from ${activities} where dataset_id = ${DATASET} and iri = hiding.iri and sequence + 0 > ${AFTER} and sequence + 0 <= ${UNTIL}
   ) notable`;
 
 /** The first change of heading and the last announcement, within the range, that the latest activities would hide. */

@@ -1,5 +1,5 @@
 /* Which activities concern a list. Publishing does nothing for lists: they are joined with the log when they are read. */
-import { and, type SQL, sql } from "drizzle-orm";
+import { and, type SQL, sql, type SQLWrapper } from "drizzle-orm";
 import type { View } from "../../log/datasets.js";
 import { onClasses, type Walk } from "../../log/read/filter.js";
 import { startsWith } from "../../store/conditions.js";
@@ -42,8 +42,8 @@ export function namingSuccessors(view: View): SQL {
   return withFacet(view, sql`type in ('Move', 'Merge', 'Split')`);
 }
 
-export function inRange({ dataset }: View, { after, until }: Range): SQL {
-  return sql`${activities.datasetId} = ${dataset.id} and ${activities.sequence} > ${after} and ${activities.sequence} <= ${until}`;
+export function inRange({ dataset }: View, { after, until }: Range, sequence: SQLWrapper = activities.sequence): SQL {
+  return sql`${activities.datasetId} = ${dataset.id} and ${sequence} > ${after} and ${sequence} <= ${until}`;
 }
 
 /** Members of a hierarchy are rows of the list, so a rule with `under` adds nothing here. */
@@ -67,8 +67,10 @@ export async function readHits(scope: Scope, range: Range, only: SQL = sql`true`
   const columns = sql`${activities.sequence}, ${activities.previous}, ${activities.iri}`;
   const first = limit === undefined ? sql`` : sql`order by ${order} limit ${limit}`;
   const within = inRange(view, range);
+  // A range that is newer than the statistics looks empty, and its index would be scanned for each IRI. `+ 0` bars that.
+  const ofEntity = inRange(view, range, sql`${activities.sequence} + 0`);
   const fromRows = (rows: SQL): SQL => sql`select hit.*, false as ruled from ${rows} cross join lateral
-    (select ${columns} from ${activities} where ${within} and ${activities.iri} = ${watches.iri} and ${covered} offset 0) hit`;
+    (select ${columns} from ${activities} where ${ofEntity} and ${activities.iri} = ${watches.iri} and ${covered} offset 0) hit`;
   const covered = Array.isArray(watched)
     ? only
     : sql`${activities.sequence} > ${watches.since} and (${watches.until} is null or ${activities.sequence} <= ${watches.until})
