@@ -10,11 +10,10 @@ const ON_EITHER = [
   "test/replica/{real-series,scale}.test.ts",
 ];
 
-/** These then run on the embedded database too: the promises, what keeps data, and the widest range of queries. */
-const ON_BOTH =
-  /service\/(promises\/|keeping\/(backups|kept)|(command|costly|filters|grouped-edits|lists|monitoring|search|store|streams|tokens)\.)/;
+/** These then run on the embedded database too: the promises, what keeps data, and where the two differ. */
+const ON_BOTH = /service\/(promises\/|keeping\/(backups|kept)|(command|grouped-edits|monitoring|search|store)\.)/;
 
-const LARGEST = process.env.FULL_SIZE ? [] : ["test/replica/scale.test.ts"];
+const LARGEST = process.env.FULL_SIZE ? [] : ["test/replica/scale.test.ts", "test/service/real-successors.test.ts"];
 
 /** These start first, so that no processor is idle at the end. */
 const SLOWEST =

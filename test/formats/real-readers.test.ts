@@ -14,7 +14,7 @@ import { succeeded, useService } from "../support/service.js";
 import { hasSharedData, isFullSize } from "../support/shared.js";
 import { isInstalled, run } from "../support/tools.js";
 
-const SMALL: Series[] = ["bibframe", "lcsh-sh85009792"];
+const SMALL: Series[] = ["lcsh-sh85009792"];
 
 const service = useService();
 

@@ -38,8 +38,8 @@ describe.skipIf(!hasSharedData)("real releases (needs the shared data)", () => {
       afterAll(() => store.stop());
       const graph = (iri: string) => new SparqlTarget(store.url, { ...store.credentials, graph: iri });
 
-      // Virtuoso takes a minute over the chart, whose first release it is given below.
-      const chosen = AFFORDABLE_SERIES.filter((series) => isFullSize || name === "Oxigraph" || series !== "ics-chart");
+      // Virtuoso takes minutes over them all. It is given the chart's first release below.
+      const chosen: Series[] = isFullSize || name === "Oxigraph" ? AFFORDABLE_SERIES : ["lcsh-sh85009792"];
 
       test.each(chosen)("%s passes verify, release by release and at once", async (series) => {
         const dataset = service.dataset(series);

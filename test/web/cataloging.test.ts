@@ -8,6 +8,7 @@ import { answer, bibliographic, concept, makeList, replaced, send } from "../sup
 import { authority, toBinary } from "../support/marc.js";
 import { PublishedFeed, redirect, turtle, usePublishers } from "../support/publishers.js";
 import { EX, succeeded } from "../support/service.js";
+import { isFullSize } from "../support/shared.js";
 
 const MARKUP = `<img src=x onerror=alert(1)> & "quotes"`;
 const HTML = { accept: "text/html" };
@@ -48,123 +49,126 @@ const EXPORT = {
 describe.skipIf(!hasChromium)("in Chromium", () => {
   const open = useBrowser();
 
-  test.each([true, false])("a cataloger's journey, with JavaScript %s", async (javaScriptEnabled) => {
-    const name = `subjects-${javaScriptEnabled}`;
-    const [dataset, address] = [service.dataset(name), `${name}@example.org`];
-    const publish = (...records: Buffer[]) =>
-      dataset.publish(Buffer.concat(records), { format: "marc", partial: true });
-    const mercury = [4, 5].map((number) => subject(number, `Mercury (${number})`, { more: ["450  $aMercury"] }));
-    await publish(subject(1, "Cookery"), subject(2, "Cats"), subject(3, "Weather prophets"), ...mercury);
-    await publish(subject(1, "Cooking"), subject(3, "Weather prophets", { status: "d" }));
+  test.each(isFullSize ? [true, false] : [true])(
+    "a cataloger's journey, with JavaScript %s",
+    async (javaScriptEnabled) => {
+      const name = `subjects-${javaScriptEnabled}`;
+      const [dataset, address] = [service.dataset(name), `${name}@example.org`];
+      const publish = (...records: Buffer[]) =>
+        dataset.publish(Buffer.concat(records), { format: "marc", partial: true });
+      const mercury = [4, 5].map((number) => subject(number, `Mercury (${number})`, { more: ["450  $aMercury"] }));
+      await publish(subject(1, "Cookery"), subject(2, "Cats"), subject(3, "Weather prophets"), ...mercury);
+      await publish(subject(1, "Cooking"), subject(3, "Weather prophets", { status: "d" }));
 
-    const page = await open({ javaScriptEnabled });
-    const { control, follow, text, cells, download } = handsOn(page);
-    const referers = new Set<string>();
-    page.on("request", (request) => referers.add(request.headers().referer ?? ""));
-    const audit = async () => javaScriptEnabled && expect(await violationsOn(page), page.url()).toEqual([]);
-    const mail = (words: string) =>
-      vi.waitUntil(() => mailer.kept!.find(({ to, subject }) => to === address && subject.includes(words)), 60_000);
+      const page = await open({ javaScriptEnabled });
+      const { control, follow, text, cells, download } = handsOn(page);
+      const referers = new Set<string>();
+      page.on("request", (request) => referers.add(request.headers().referer ?? ""));
+      const audit = async () => javaScriptEnabled && expect(await violationsOn(page), page.url()).toEqual([]);
+      const mail = (words: string) =>
+        vi.waitUntil(() => mailer.kept!.find(({ to, subject }) => to === address && subject.includes(words)), 60_000);
 
-    await page.goto(service.url);
-    await follow("Watch lists");
-    await page.getByLabel(name).check();
-    await page.getByLabel("Paste headings").fill(`Mercury\n${MARKUP}`);
-    await page.getByLabel(/^Title/).fill(MARKUP);
-    await page.getByText("More options").click();
-    await page.getByLabel("Record numbers").fill("nonsense");
-    await page.getByLabel("Or choose files").setInputFiles(EXPORT);
-    await control("Make the list").click();
-    expect(await page.getByRole("alert").innerText()).toMatch(/^“Record numbers”: “nonsense” is no MARC field/);
-    expect(await page.getByLabel("Paste headings").inputValue()).toBe(`Mercury\n${MARKUP}`);
-    await audit();
-    await page.getByLabel("Record numbers").clear();
-    if (!javaScriptEnabled) await page.getByLabel("Or choose files").setInputFiles(EXPORT);
-    await follow("Make the list");
+      await page.goto(service.url);
+      await follow("Watch lists");
+      await page.getByLabel(name).check();
+      await page.getByLabel("Paste headings").fill(`Mercury\n${MARKUP}`);
+      await page.getByLabel(/^Title/).fill(MARKUP);
+      await page.getByText("More options").click();
+      await page.getByLabel("Record numbers").fill("nonsense");
+      await page.getByLabel("Or choose files").setInputFiles(EXPORT);
+      await control("Make the list").click();
+      expect(await page.getByRole("alert").innerText()).toMatch(/^“Record numbers”: “nonsense” is no MARC field/);
+      expect(await page.getByLabel("Paste headings").inputValue()).toBe(`Mercury\n${MARKUP}`);
+      await audit();
+      await page.getByLabel("Record numbers").clear();
+      if (!javaScriptEnabled) await page.getByLabel("Or choose files").setInputFiles(EXPORT);
+      await follow("Make the list");
 
-    expect(await page.locator("h1").innerText()).toBe(MARKUP);
-    expect(await text()).toContain("6 entries: 3 matched (2 out of date already), 1 ambiguous, 2 not found.");
-    const manage = await page.locator(".notice code").innerText();
-    await audit();
-    await follow("Not found (2)");
-    expect((await cells(1)).join()).toContain(MARKUP);
-    await follow("Ambiguous (1)");
-    await audit();
-    await follow("Watch this one");
-    expect(await text()).toMatch(/Watched \(4\).*Ambiguous \(0\)/s);
+      expect(await page.locator("h1").innerText()).toBe(MARKUP);
+      expect(await text()).toContain("6 entries: 3 matched (2 out of date already), 1 ambiguous, 2 not found.");
+      const manage = await page.locator(".notice code").innerText();
+      await audit();
+      await follow("Not found (2)");
+      expect((await cells(1)).join()).toContain(MARKUP);
+      await follow("Ambiguous (1)");
+      await audit();
+      await follow("Watch this one");
+      expect(await text()).toMatch(/Watched \(4\).*Ambiguous \(0\)/s);
 
-    await follow("Notifications");
-    await page.getByLabel("Mail address").fill("nobody");
-    await page.getByLabel("How often").selectOption("At once");
-    await follow("Send me the confirmation");
-    expect(await page.getByRole("alert").innerText()).toContain("one mail address");
-    expect(await page.getByLabel("Mail address").inputValue()).toBe("nobody");
-    await page.getByLabel("Mail address").fill(address);
-    await follow("Send me the confirmation");
-    await audit();
-    await mail("Confirm");
-    await follow("Open the demo’s mailbox");
-    await audit();
-    await follow(/\/confirm\//);
-    await audit();
-    await follow("Confirm");
-    await follow("See what has changed");
-    expect(await text()).toContain("Read-only watch list");
+      await follow("Notifications");
+      await page.getByLabel("Mail address").fill("nobody");
+      await page.getByLabel("How often").selectOption("At once");
+      await follow("Send me the confirmation");
+      expect(await page.getByRole("alert").innerText()).toContain("one mail address");
+      expect(await page.getByLabel("Mail address").inputValue()).toBe("nobody");
+      await page.getByLabel("Mail address").fill(address);
+      await follow("Send me the confirmation");
+      await audit();
+      await mail("Confirm");
+      await follow("Open the demo’s mailbox");
+      await audit();
+      await follow(/\/confirm\//);
+      await audit();
+      await follow("Confirm");
+      await follow("See what has changed");
+      expect(await text()).toContain("Read-only watch list");
 
-    await page.goto(manage);
-    await audit();
-    await follow("Wanted headings");
-    await page.getByLabel("Heading or identifier").fill("cats");
-    await follow("Ask for it");
-    expect(await page.getByRole("alert").innerText()).toContain("exists already");
-    await page.getByLabel("Heading or identifier").fill("Oat milk");
-    await follow("Ask for it");
-    expect(await page.locator(".list .term").allInnerTexts()).toEqual(["Oat milk"]);
-    await audit();
+      await page.goto(manage);
+      await audit();
+      await follow("Wanted headings");
+      await page.getByLabel("Heading or identifier").fill("cats");
+      await follow("Ask for it");
+      expect(await page.getByRole("alert").innerText()).toContain("exists already");
+      await page.getByLabel("Heading or identifier").fill("Oat milk");
+      await follow("Ask for it");
+      expect(await page.locator(".list .term").allInnerTexts()).toEqual(["Oat milk"]);
+      await audit();
 
-    await follow("Corrected records");
-    await page.getByLabel("Your records").setInputFiles(EXPORT);
-    const corrected = toBinary(bibliographic("b1", ["650 0$aCooking$zFrance.", "650 0$aCats."]));
-    expect(await download("Download the corrected records")).toEqual(corrected);
-    expect(String(await download("Download what needs a person"))).toMatch(/b2,.*Weather prophets/);
-    await audit();
+      await follow("Corrected records");
+      await page.getByLabel("Your records").setInputFiles(EXPORT);
+      const corrected = toBinary(bibliographic("b1", ["650 0$aCooking$zFrance.", "650 0$aCats."]));
+      expect(await download("Download the corrected records")).toEqual(corrected);
+      expect(String(await download("Download what needs a person"))).toMatch(/b2,.*Weather prophets/);
+      await audit();
 
-    await follow(/^Report/);
-    expect(await page.locator("h2").allInnerTexts()).toEqual(["Needs a person (1)", "Safe to apply (2)"]);
-    expect(await cells(1)).toEqual(["Weather prophets", "Cookery", "Mercury"]);
-    expect(await cells(4)).toEqual(["b2", "b1", ""]);
-    await audit();
+      await follow(/^Report/);
+      expect(await page.locator("h2").allInnerTexts()).toEqual(["Needs a person (1)", "Safe to apply (2)"]);
+      expect(await cells(1)).toEqual(["Weather prophets", "Cookery", "Mercury"]);
+      expect(await cells(4)).toEqual(["b2", "b1", ""]);
+      await audit();
 
-    // The page stays open while the publisher goes on.
-    await publish(subject(2, "Felines"), subject(6, "Oat milk"));
-    const rows: Record<string, string>[] = parse(await download("CSV"), { bom: true, columns: true });
-    expect(rows.map((row) => row["Old heading"])).toEqual(["Cookery", "Mercury", "Weather prophets"]);
-    expect(String(await download("Download the spreadsheet"))).toContain("xl/workbook.xml");
-    expect(String(await download("Authority records"))).toContain("\x1faCooking");
-    await follow("Mark all 3 as done");
-    expect(await cells(2)).toEqual(["Oat milk", "Felines"]);
-    await follow("Undo");
-    expect(await cells(1)).toHaveLength(5);
-    await follow("Mark all 5 as done");
-    expect(await text()).toContain("There is nothing to do.");
-    await audit();
+      // The page stays open while the publisher goes on.
+      await publish(subject(2, "Felines"), subject(6, "Oat milk"));
+      const rows: Record<string, string>[] = parse(await download("CSV"), { bom: true, columns: true });
+      expect(rows.map((row) => row["Old heading"])).toEqual(["Cookery", "Mercury", "Weather prophets"]);
+      expect(String(await download("Download the spreadsheet"))).toContain("xl/workbook.xml");
+      expect(String(await download("Authority records"))).toContain("\x1faCooking");
+      await follow("Mark all 3 as done");
+      expect(await cells(2)).toEqual(["Oat milk", "Felines"]);
+      await follow("Undo");
+      expect(await cells(1)).toHaveLength(5);
+      await follow("Mark all 5 as done");
+      expect(await text()).toContain("There is nothing to do.");
+      await audit();
 
-    await mail("2 changes");
-    await page.goto(`${service.url}/mail`);
-    await follow(/\/report\?/);
-    expect(await cells(2)).toEqual(["Oat milk", "Felines"]);
-    expect(await text()).toContain("read-only address");
-    expect(await page.content()).not.toContain(manage.split("/").at(-1));
-    await page.goBack();
-    await follow(/\/unsubscribe\//);
-    await follow("Unsubscribe");
-    expect(await answer(fetch(`${manage}/subscriptions`))).toEqual({ subscriptions: [] });
+      await mail("2 changes");
+      await page.goto(`${service.url}/mail`);
+      await follow(/\/report\?/);
+      expect(await cells(2)).toEqual(["Oat milk", "Felines"]);
+      expect(await text()).toContain("read-only address");
+      expect(await page.content()).not.toContain(manage.split("/").at(-1));
+      await page.goBack();
+      await follow(/\/unsubscribe\//);
+      await follow("Unsubscribe");
+      expect(await answer(fetch(`${manage}/subscriptions`))).toEqual({ subscriptions: [] });
 
-    await page.goto(manage);
-    await page.getByLabel("Delete this list").check();
-    await follow("Delete");
-    expect((await fetch(manage)).status).toBe(404);
-    expect([...referers].filter((referer) => referer && referer !== `${service.url}/`)).toEqual([]);
-  });
+      await page.goto(manage);
+      await page.getByLabel("Delete this list").check();
+      await follow("Delete");
+      expect((await fetch(manage)).status).toBe(404);
+      expect([...referers].filter((referer) => referer && referer !== `${service.url}/`)).toEqual([]);
+    },
+  );
 
   test("an open preset fetches the headings of the lists that choose it, and of no others", async () => {
     const base = "id.loc.gov/authorities/subjects/";

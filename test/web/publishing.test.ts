@@ -10,6 +10,7 @@ import { createToken, revokeToken } from "../../src/store/tokens.js";
 import { listen } from "../net/listener.js";
 import { hasChromium, useBrowser, violationsOn } from "../support/browser.js";
 import { EX, PREFIXES, succeeded, useService } from "../support/service.js";
+import { isFullSize } from "../support/shared.js";
 
 const MARKUP = "<img src=x onerror=alert(1)> & more";
 const concept = (id: string, heading: string, more = "") =>
@@ -46,117 +47,120 @@ describe.skipIf(!hasChromium)("in Chromium", () => {
     await press(page, "Upload and preview");
   }
 
-  test.each([true, false])("a publisher's journey, with JavaScript: %s", async (javaScriptEnabled) => {
-    const [page, name] = [await open({ javaScriptEnabled }), `dairy-${javaScriptEnabled}`];
-    const dataset = service.dataset(name);
-    const reaches = async (text: string | RegExp) => {
-      await sees(page, text);
-      if (javaScriptEnabled) expect(await violationsOn(page), page.url()).toEqual([]);
-    };
-    const desk = (path = "") => page.goto(`${service.url}/publishing/${name}${path}`);
-    await page.goto(service.url);
-    await follow(page, "Publish");
-    await page.getByLabel("Token").fill("wrong");
-    await press(page, "Sign in");
-    await reaches("The token is unknown");
-    await signIn(page, name);
-    await follow(page, "Publish");
-    await reaches(MARKUP);
-    await follow(page, name);
+  test.each(isFullSize ? [true, false] : [false])(
+    "a publisher's journey, with JavaScript: %s",
+    async (javaScriptEnabled) => {
+      const [page, name] = [await open({ javaScriptEnabled }), `dairy-${javaScriptEnabled}`];
+      const dataset = service.dataset(name);
+      const reaches = async (text: string | RegExp) => {
+        await sees(page, text);
+        if (javaScriptEnabled) expect(await violationsOn(page), page.url()).toEqual([]);
+      };
+      const desk = (path = "") => page.goto(`${service.url}/publishing/${name}${path}`);
+      await page.goto(service.url);
+      await follow(page, "Publish");
+      await page.getByLabel("Token").fill("wrong");
+      await press(page, "Sign in");
+      await reaches("The token is unknown");
+      await signIn(page, name);
+      await follow(page, "Publish");
+      await reaches(MARKUP);
+      await follow(page, name);
 
-    await page.getByLabel("Message").fill(MARKUP);
-    await upload(page, "broken.ttl.gz", ":a :b");
-    await reaches(/broken.ttl.gz.*line/);
-    expect(await page.getByLabel("Message").inputValue()).toBe(MARKUP);
-    await upload(page, `${MARKUP}.ttl.gz`, OLD);
-    await sees(page, `${MARKUP}.ttl.gz`);
-    expect((await dataset.fetch("")).status).toBe(404);
-    await reaches("Cow milk New");
-    await press(page, "Publish 6 changes");
-    await sees(page, "Release 1");
-    expect(await page.locator(".lead").innerText()).toBe(MARKUP);
+      await page.getByLabel("Message").fill(MARKUP);
+      await upload(page, "broken.ttl.gz", ":a :b");
+      await reaches(/broken.ttl.gz.*line/);
+      expect(await page.getByLabel("Message").inputValue()).toBe(MARKUP);
+      await upload(page, `${MARKUP}.ttl.gz`, OLD);
+      await sees(page, `${MARKUP}.ttl.gz`);
+      expect((await dataset.fetch("")).status).toBe(404);
+      await reaches("Cow milk New");
+      await press(page, "Publish 6 changes");
+      await sees(page, "Release 1");
+      expect(await page.locator(".lead").innerText()).toBe(MARKUP);
 
-    await desk();
-    await upload(page, "new.ttl.gz", NEW);
-    await reaches(/2, with none rejected.*1, with none accepted/);
-    await page.getByRole("group", { name: "Cheese" }).getByRole("checkbox").uncheck();
-    await page.getByLabel(`${EX}b4`).check();
-    await press(page, "Publish 7 changes");
-    await sees(page, /2, with 1 rejected.*1, with 1 accepted/);
-    await follow(page, "Move (2)");
-    await reaches(`to ${EX}b4`);
-    await dataset.edit({ op: "notice", iri: `${EX}milk` });
-    await press(page, "Publish 7 changes");
-    await reaches("Another release has been published since this preview was made. Nothing was published.");
-    await press(page, "Preview again");
-    await press(page, "Publish 7 changes");
-    await sees(page, "Release 3");
-    const retired = await dataset.walk("/history", { type: "Move,Delete" });
-    expect(retired.map(({ type, object, target, inferred }) => [type, object.id, target?.id, inferred]).sort()).toEqual(
-      [
+      await desk();
+      await upload(page, "new.ttl.gz", NEW);
+      await reaches(/2, with none rejected.*1, with none accepted/);
+      await page.getByRole("group", { name: "Cheese" }).getByRole("checkbox").uncheck();
+      await page.getByLabel(`${EX}b4`).check();
+      await press(page, "Publish 7 changes");
+      await sees(page, /2, with 1 rejected.*1, with 1 accepted/);
+      await follow(page, "Move (2)");
+      await reaches(`to ${EX}b4`);
+      await dataset.edit({ op: "notice", iri: `${EX}milk` });
+      await press(page, "Publish 7 changes");
+      await reaches("Another release has been published since this preview was made. Nothing was published.");
+      await press(page, "Preview again");
+      await press(page, "Publish 7 changes");
+      await sees(page, "Release 3");
+      const retired = await dataset.walk("/history", { type: "Move,Delete" });
+      expect(
+        retired.map(({ type, object, target, inferred }) => [type, object.id, target?.id, inferred]).sort(),
+      ).toEqual([
         ["Delete", `${EX}a2`, undefined, undefined],
         ["Move", `${EX}a1`, `${EX}b1`, true],
         ["Move", `${EX}a3`, `${EX}b4`, undefined],
-      ],
-    );
+      ]);
 
-    await desk("/retire");
-    await page.getByLabel("Entity").fill("cow milk");
-    await page.getByRole("radio", { name: /^Merge/ }).check();
-    await page.getByLabel("Successors").fill("Cream");
-    await page.getByLabel("Point the dataset").check();
-    await press(page, "Preview");
-    await sees(page, `“Cream” names 2 entities. Give the IRI of one: ${EX}b`);
-    await page.getByLabel("Successors").fill("Milk");
-    await press(page, "Preview");
-    await reaches("Cow milk into Milk");
-    await press(page, "Publish 2 changes");
-    await sees(page, "Cow milk was merged into Milk");
+      await desk("/retire");
+      await page.getByLabel("Entity").fill("cow milk");
+      await page.getByRole("radio", { name: /^Merge/ }).check();
+      await page.getByLabel("Successors").fill("Cream");
+      await page.getByLabel("Point the dataset").check();
+      await press(page, "Preview");
+      await sees(page, `“Cream” names 2 entities. Give the IRI of one: ${EX}b`);
+      await page.getByLabel("Successors").fill("Milk");
+      await press(page, "Preview");
+      await reaches("Cow milk into Milk");
+      await press(page, "Publish 2 changes");
+      await sees(page, "Cow milk was merged into Milk");
 
-    await desk("/settings");
-    await page.getByLabel("Title").fill("Dairy");
-    await page.getByLabel("Licence").fill("free");
-    await press(page, "Save");
-    await reaches("Licence: must be an absolute IRI.");
-    await page.getByLabel("Licence").fill(`${EX}licence`);
-    await press(page, "Save");
-    await sees(page, "The settings are saved.");
-    expect((await dataset.json()).settings).toMatchObject({ title: "Dairy", license: `${EX}licence` });
+      await desk("/settings");
+      await page.getByLabel("Title").fill("Dairy");
+      await page.getByLabel("Licence").fill("free");
+      await press(page, "Save");
+      await reaches("Licence: must be an absolute IRI.");
+      await page.getByLabel("Licence").fill(`${EX}licence`);
+      await press(page, "Save");
+      await sees(page, "The settings are saved.");
+      expect((await dataset.json()).settings).toMatchObject({ title: "Dairy", license: `${EX}licence` });
 
-    const site = await listen(({ url }, response) =>
-      url === "/dump.ttl" ? response.end(PREFIXES + NEW + concept("whey", "Whey")) : response.writeHead(404).end(),
-    );
-    const order = JSON.stringify({ channel: "webhook", address: `${site.url}secret-hook` });
-    await succeeded(dataset.write("POST", "/subscriptions", order));
-    await follow(page, "Crawl");
-    await page.getByRole("textbox", { name: /^Source/ }).fill(`${site.url}dump.ttl`);
-    await page.getByLabel("How often").fill("weekly");
-    await press(page, "Check the source");
-    await sees(page, "repeats the crawl every 7 days");
-    await press(page, "Save and crawl");
-    await sees(page, "Stop crawling");
-    await vi.waitUntil(async () => (await dataset.json("/crawls")).points[0]?.ended, 60_000);
-    await page.reload();
-    await reaches(/Done Crawl 1.*3 changes/);
-    await press(page, "Stop crawling");
-    await sees(page, "Crawling has been stopped.");
+      const site = await listen(({ url }, response) =>
+        url === "/dump.ttl" ? response.end(PREFIXES + NEW + concept("whey", "Whey")) : response.writeHead(404).end(),
+      );
+      const order = JSON.stringify({ channel: "webhook", address: `${site.url}secret-hook` });
+      await succeeded(dataset.write("POST", "/subscriptions", order));
+      await follow(page, "Crawl");
+      await page.getByRole("textbox", { name: /^Source/ }).fill(`${site.url}dump.ttl`);
+      await page.getByLabel("How often").fill("weekly");
+      await press(page, "Check the source");
+      await sees(page, "repeats the crawl every 7 days");
+      await press(page, "Save and crawl");
+      await sees(page, "Stop crawling");
+      await vi.waitUntil(async () => (await dataset.json("/crawls")).points[0]?.ended, 60_000);
+      await page.reload();
+      await reaches(/Done Crawl 1.*3 changes/);
+      await press(page, "Stop crawling");
+      await sees(page, "Crawling has been stopped.");
 
-    const list = JSON.stringify({ wanted: ["Ghee"], datasets: [name] });
-    const headers = { "content-type": "application/json" };
-    await succeeded(fetch(`${service.url}/watchlists`, { method: "POST", body: list, headers }));
-    const failing = async () => (await dataset.write("GET", "/subscriptions", undefined, { failing: true })).json();
-    await vi.waitUntil(async () => (await failing()).subscriptions.length, 60_000);
-    await follow(page, "Subscribers");
-    await reaches("Ghee");
-    expect(await page.locator("main").innerText()).toMatch(/Webhook to http:\/\/127.0.0.1:\d+\s.*404/s);
-    expect(await page.content()).not.toContain("secret-hook");
-    await press(page, "End subscription");
-    await sees(page, "No delivery is failing.");
+      const list = JSON.stringify({ wanted: ["Ghee"], datasets: [name] });
+      const headers = { "content-type": "application/json" };
+      await succeeded(fetch(`${service.url}/watchlists`, { method: "POST", body: list, headers }));
+      const failing = async () => (await dataset.write("GET", "/subscriptions", undefined, { failing: true })).json();
+      await vi.waitUntil(async () => (await failing()).subscriptions.length, 60_000);
+      await follow(page, "Subscribers");
+      await reaches("Ghee");
+      expect(await page.locator("main").innerText()).toMatch(/Webhook to http:\/\/127.0.0.1:\d+\s.*404/s);
+      expect(await page.content()).not.toContain("secret-hook");
+      await press(page, "End subscription");
+      await sees(page, "No delivery is failing.");
 
-    await press(page, "Sign out");
-    await sees(page, "Sign in to publish");
-    expect(await page.context().cookies()).toEqual([]);
-  });
+      await press(page, "Sign out");
+      await sees(page, "Sign in to publish");
+      expect(await page.context().cookies()).toEqual([]);
+    },
+  );
 });
 
 /** A signed-in client without a browser. */

@@ -1,10 +1,9 @@
 import { readFileSync } from "node:fs";
 import { gzipSync } from "node:zlib";
 import { describe, expect, test } from "vitest";
-import { onPostgres } from "../../support/database.js";
 import { publishRelease, releasesOf } from "../../support/series.js";
 import { EX, PREFIXES, type TestDataset } from "../../support/service.js";
-import { hasSharedData, sharedData } from "../../support/shared.js";
+import { hasSharedData, isFullSize, sharedData } from "../../support/shared.js";
 import {
   concept,
   crawl,
@@ -31,7 +30,7 @@ test.skipIf(!hasSharedData)(
     const [harvested, published] = [service.dataset(), service.dataset()];
     const site = await startSite({ "/": "<!doctype html><title>PhySH</title>" });
     site.pages["/robots.txt"] = `User-agent: *\nDisallow: /private\nSitemap: ${site.url}/semantic.xml\n`;
-    for (const release of releasesOf("physh").slice(0, onPostgres ? undefined : 1)) {
+    for (const release of releasesOf("physh").slice(0, isFullSize ? undefined : 2)) {
       const path = `/dumps/${release.date}.nt.gz`;
       site.pages[path] = readFileSync(release.file);
       site.pages["/semantic.xml"] = sitemap(

@@ -137,7 +137,7 @@ describe.skipIf(!hasVirtuoso || !hasSharedData)("Virtuoso (needs virtuoso-t)", (
         .map(valueKey)
         .sort();
     let since = 0;
-    for (const release of releasesOf("ics-chart").slice(0, isFullSize ? undefined : 2)) {
+    for (const release of releasesOf("ics-chart").slice(0, isFullSize ? undefined : 1)) {
       await virtuoso.update(`CLEAR SILENT GRAPH <${graph}>`);
       await virtuoso.load(gunzipSync(readFileSync(release.file)).toString(), graph);
       const [point, result] = [await crawl(harvested, endpoint), await publishRelease(published, release)];
