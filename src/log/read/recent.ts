@@ -80,6 +80,7 @@ function mayMatchOnceCollapsed({ types, classes, renamed }: Filter): SQL | undef
 
 const RENAMES = facetsWhere(sql`renamed`);
 const ANNOUNCEMENTS = facetsWhere(sql`type = announced`);
+// `+ 0` keeps the planner on the index by entity, even where the range is newer than its statistics.
 const NOTABLE = sql`select unnest(notable.sequences) from unnest(${sql.placeholder("iris")}::text[]) hiding (iri)
   cross join lateral (
     select array[
